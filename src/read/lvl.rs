@@ -1,0 +1,125 @@
+//! The binary level of Lutz Hören's portal engine. It is left-handed with clockwise fronts, so Z and windings flip.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use glam::{DQuat, DVec3, dvec2, dvec3};
+
+use super::binary::Cursor;
+use super::images::Images;
+use super::text::Skipped;
+use crate::error::{Result, bail};
+use crate::limits;
+use crate::scene::{Material, Mesh, Object, Portal, Scene, Sector, Transform, Vertex};
+
+/// Bytes in a texture's name.
+pub const NAME_BYTES: usize = 80;
+
+struct Reader<'a> {
+    cursor: Cursor<'a>,
+    folder: &'a Path,
+    scene: Scene,
+    images: Images,
+    materials: HashMap<&'a [u8], usize>,
+}
+
+pub fn read(bytes: &[u8], folder: &Path) -> Result<Scene> {
+    let mut reader = Reader {
+        cursor: Cursor::new(bytes, 0),
+        folder,
+        scene: Scene::default(),
+        images: Images::default(),
+        materials: HashMap::new(),
+    };
+    let (sectors, objects) = (reader.cursor.size()?, reader.cursor.size()?);
+    limits::check(sectors, limits::SECTORS, "sectors").map_err(|error| error.at_offset(0))?;
+    limits::check(objects, limits::OBJECTS, "objects").map_err(|error| error.at_offset(4))?;
+    let mut stray = Skipped::default();
+    (0..sectors).try_for_each(|index| reader.sector(index, sectors, &mut stray))?;
+    (0..objects).try_for_each(|index| reader.object(index))?;
+
+    let Reader { cursor, mut scene, images, .. } = reader;
+    if scene.triangles() == 0 {
+        bail!("it holds no triangles");
+    }
+    if cursor.left() > 0 {
+        scene.warnings.push(format!(
+            "{} bytes after the last record, from byte {}, were ignored",
+            cursor.left(),
+            cursor.offset
+        ));
+    }
+    scene.warnings.extend(stray.warning("portals that lead to no sector"));
+    images.finish(&mut scene)?;
+    for material in &mut scene.materials {
+        material.alpha = material.texture.map(|texture| scene.textures[texture].likely_alpha()).unwrap_or_default();
+    }
+    Ok(scene)
+}
+
+impl Reader<'_> {
+    fn sector(&mut self, from: usize, sectors: usize, stray: &mut Skipped) -> Result<()> {
+        let (counts, portals) = (self.counts()?, self.cursor.u16()?);
+        let mesh = self.mesh(counts)?;
+        self.scene.sectors.push(Sector { name: format!("s{from}"), mesh });
+        for _ in 0..portals {
+            let (count, to) = (self.cursor.u16()?, self.cursor.i32()?);
+            let corners = (0..count).map(|_| self.point()).collect::<Result<_>>()?;
+            match usize::try_from(to) {
+                Ok(to) if to < sectors => self.scene.portals.push(Portal { from, to, corners }),
+                _ => stray.add(&format!("s{from} to {to}")),
+            }
+        }
+        Ok(())
+    }
+
+    fn object(&mut self, index: usize) -> Result<()> {
+        let (counts, position, [x, y, z, w]) = (self.counts()?, self.point()?, self.cursor.floats()?);
+        // The sector that the file names is not needed: an object shows from every sector that it touches.
+        self.cursor.i32()?;
+        let rotation = glam::dvec4(-x, -y, z, w).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
+        let mesh = self.mesh(counts)?;
+        let transform = Transform { rotation, ..Transform::at(position) };
+        self.scene.add_object(mesh, Object { name: format!("object{index}"), transform, ..Object::default() });
+        Ok(())
+    }
+
+    fn counts(&mut self) -> Result<[usize; 3]> {
+        Ok([self.cursor.u16()?, self.cursor.u16()?, self.cursor.u16()?].map(usize::from))
+    }
+
+    fn point(&mut self) -> Result<DVec3> {
+        self.cursor.floats().map(|[x, y, z]| dvec3(x, y, -z))
+    }
+
+    fn mesh(&mut self, [vertices, triangles, batches]: [usize; 3]) -> Result<Mesh> {
+        let mut vertex =
+            || Ok(Vertex::at(self.point()?).with_uv(self.cursor.floats().map(|[u, v]| dvec2(u, v).as_vec2())?));
+        let vertices: Vec<Vertex> = (0..vertices).map(|_| vertex()).collect::<Result<_>>()?;
+        let mut mesh = Mesh::default();
+        for _ in 0..triangles {
+            let mut corner = || {
+                let index = usize::from(self.cursor.u16()?);
+                vertices
+                    .get(index)
+                    .copied()
+                    .ok_or_else(|| self.cursor.fault(2, format!("there is no vertex {index} among {}", vertices.len())))
+            };
+            let [a, b, c] = [corner()?, corner()?, corner()?];
+            mesh.push([a, c, b], self.material()?);
+        }
+        // Batches only repeat what the triangles say.
+        self.cursor.take(batches * (2 + NAME_BYTES))?;
+        Ok(mesh)
+    }
+
+    fn material(&mut self) -> Result<usize> {
+        let stored = self.cursor.name(NAME_BYTES)?;
+        limits::check(self.materials.len(), limits::FILES, "textures")?;
+        Ok(*self.materials.entry(stored).or_insert_with(|| {
+            let name = String::from_utf8_lossy(stored).into_owned();
+            let texture = (!name.is_empty()).then(|| self.images.file(&mut self.scene, self.folder, &name));
+            self.scene.add_material(Material { name, texture, ..Material::default() })
+        }))
+    }
+}

@@ -1,0 +1,113 @@
+//! What the serial start of a frame works out, and every tile then reads.
+
+use fearless_simd::{Level, dispatch};
+use glam::{DAffine3, Vec3};
+
+use super::order::Surface;
+use super::paint::Probe;
+use super::portals::Windows;
+use super::rect::Rect;
+use super::settings::{Settings, Splits};
+use super::view::{Projector, View};
+use crate::geometry::Bounds;
+use crate::scene::Camera;
+use crate::world::sectors::Sectors;
+use crate::world::shape::Shape;
+use crate::world::{LEVEL, Placement, World};
+
+/// The level or a moving object, as this frame sees it.
+pub struct Body {
+    pub placement: Placement,
+    pub to_local: DAffine3,
+    pub projector: Projector,
+    /// Where it can show.
+    pub window: Rect,
+    /// In world space.
+    pub bounds: Bounds,
+    pub probe: Probe,
+}
+
+/// The memory behind a [`Frame`], kept from one to the next.
+#[derive(Default)]
+pub struct Stage {
+    windows: Windows,
+    bodies: Vec<Body>,
+    transforms: Vec<DAffine3>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub world: &'a World,
+    pub settings: &'a Settings,
+    pub view: View,
+    /// The sectors that cull, if any do.
+    pub sectors: Option<&'a Sectors>,
+    pub windows: &'a Windows,
+    /// The level first, then the objects that may be seen.
+    pub bodies: &'a [Body],
+}
+
+impl Stage {
+    /// Follows the portals and places the objects.
+    pub fn set<'a>(
+        &'a mut self,
+        level: Level,
+        world: &'a World,
+        camera: &Camera,
+        settings: &'a Settings,
+        view: View,
+    ) -> Frame<'a> {
+        let sectors = match settings {
+            Settings { portals: false, .. } => None,
+            // Found sectors are the cells of a tree. Trimming the exact order skips every cell that their portals
+            // would, on all threads, so following them as well would only cost time.
+            Settings { splits: Splits::Exact, trim: true, .. } => world.named_sectors(),
+            _ => world.sectors(),
+        };
+        dispatch!(level, simd => self.windows.find(simd, world, sectors, &view));
+        let sectors = sectors.filter(|_| self.windows.is_culling());
+
+        self.bodies.clear();
+        world.place(settings.time, camera, view.frame.width(), &mut self.transforms, |placement| {
+            let (shape, transform) = (&world.shapes[placement.shape], &placement.transform);
+            let bounds = shape.faces.whole().transformed(transform);
+            let mut window = if placement.shape == LEVEL { view.frame } else { self.windows.of_box(sectors, &bounds, view.frame) };
+            if window.is_empty() {
+                return;
+            }
+            let to_local = transform.inverse();
+            let projector = view.within(transform, &to_local, shape.tree.origin);
+            if placement.shape != LEVEL {
+                window = dispatch!(level, simd => projector.project_box(simd, &shape.tree.nodes[0], window, shape.tree.margin()));
+            }
+            if !window.is_empty() {
+                let probe = if settings.light { Probe::new(&world.lighting, bounds.centre(), &to_local) } else { Probe::even(Vec3::ONE) };
+                self.bodies.push(Body { placement, to_local, projector, window, bounds, probe });
+            }
+        });
+        Frame { world, settings, view, sectors, windows: &self.windows, bodies: &self.bodies }
+    }
+}
+
+impl<'a> Frame<'a> {
+    #[inline(always)]
+    pub fn shape(&self, body: u32) -> &'a Shape {
+        &self.world.shapes[self.bodies[body as usize].placement.shape]
+    }
+
+    /// A number that only this surface's face has.
+    #[inline(always)]
+    pub fn id(&self, surface: Surface) -> u32 {
+        self.bodies[surface.body as usize].placement.first_id + surface.face
+    }
+
+    /// Where a face can show.
+    #[inline(always)]
+    pub fn window(&self, body: u32, face: u32, group: u32) -> Rect {
+        if body as usize == LEVEL {
+            self.windows.of_face(self.sectors, face, group)
+        } else {
+            self.bodies[body as usize].window
+        }
+    }
+}

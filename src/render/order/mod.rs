@@ -1,0 +1,43 @@
+//! Puts polygons in order, near to far, and hands them to a [`Sink`] as outlines on screen.
+//!
+//! The exact order is walked afresh in each tile ([`walk`], and [`merge`] where objects move). The two inexact orders
+//! are sorted once for the whole frame ([`sorted`]) into a [`List`].
+
+mod list;
+mod merge;
+mod sorted;
+mod walk;
+
+use fearless_simd::Simd;
+use glam::DVec2;
+
+pub use list::List;
+pub use merge::Merger;
+pub use sorted::Sorter;
+
+use super::rect::Rect;
+
+/// One side of one face.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Surface {
+    /// An index into the frame's bodies.
+    pub body: u32,
+    pub face: u32,
+    pub front: bool,
+    pub opaque: bool,
+}
+
+/// Receives polygons, near to far.
+pub trait Sink {
+    /// The pixels that it wants.
+    fn window(&self) -> Rect;
+
+    /// Whether nothing more can show.
+    fn is_full(&self) -> bool;
+
+    /// Whether anything could still show in this part of the window.
+    fn is_open<S: Simd>(&self, simd: S, rect: Rect) -> bool;
+
+    /// Takes the part of a convex outline within `rect`, which is open.
+    fn take<S: Simd>(&mut self, simd: S, surface: Surface, points: &[DVec2], rect: Rect);
+}

@@ -1,0 +1,191 @@
+//! Where the viewer stands and looks.
+
+use std::str::FromStr;
+
+use glam::{DAffine3, DQuat, DVec3, EulerRot};
+
+use crate::error::{Error, Result, bail};
+use crate::limits::check_number;
+
+/// A place and a direction. Angles are degrees, and all zero looks along -Z.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Pose {
+    /// The eye, in metres.
+    pub position: DVec3,
+    /// Positive turns left.
+    pub yaw: f64,
+    /// Positive looks up.
+    pub pitch: f64,
+    /// Positive leans the head to the left.
+    pub roll: f64,
+}
+
+impl Pose {
+    /// An upright pose.
+    pub fn new(position: DVec3, yaw: f64, pitch: f64) -> Self {
+        Self { position, yaw, pitch, roll: 0.0 }
+    }
+
+    /// An upright pose that faces `target`.
+    pub fn looking_at(position: DVec3, target: DVec3) -> Self {
+        let to = target - position;
+        Self::new(position, f64::atan2(-to.x, -to.z).to_degrees(), to.y.atan2(to.x.hypot(to.z)).to_degrees())
+    }
+
+    /// The pose of a frame whose -Z axis is the gaze.
+    pub fn from_transform(transform: &DAffine3) -> Self {
+        let back = transform.matrix3.z_axis.normalize_or(DVec3::Z);
+        let right = transform.matrix3.y_axis.cross(back).normalize_or(back.any_orthonormal_vector());
+        let rotation = DQuat::from_mat3(&glam::DMat3::from_cols(right, back.cross(right), back));
+        let (yaw, pitch, roll) = rotation.normalize().to_euler(EulerRot::YXZ);
+        Self {
+            position: transform.translation,
+            yaw: yaw.to_degrees(),
+            pitch: pitch.to_degrees(),
+            roll: roll.to_degrees(),
+        }
+    }
+
+    /// Turns the viewer's axes (X right, Y up, -Z ahead) into the world's.
+    pub fn rotation(&self) -> DQuat {
+        DQuat::from_euler(EulerRot::YXZ, self.yaw.to_radians(), self.pitch.to_radians(), self.roll.to_radians())
+    }
+
+    /// From the viewer's frame to the world's.
+    pub fn to_affine(&self) -> DAffine3 {
+        DAffine3::from_rotation_translation(self.rotation(), self.position)
+    }
+
+    fn numbers(&self) -> [f64; 6] {
+        [self.position.x, self.position.y, self.position.z, self.yaw, self.pitch, self.roll]
+    }
+
+    fn from_numbers([x, y, z, yaw, pitch, roll]: [f64; 6]) -> Self {
+        Self { position: DVec3::new(x, y, z), yaw, pitch, roll }
+    }
+}
+
+impl FromStr for Pose {
+    type Err = Error;
+
+    /// Reads `x,y,z,yaw,pitch[,roll]`.
+    fn from_str(text: &str) -> Result<Self> {
+        let number = |word: &str| word.trim().parse().map_err(|_| Error::new(format!("{word:?} is not a number")));
+        let mut numbers: Vec<f64> = text.split(',').map(|word| check_number(number(word)?)).collect::<Result<_>>()?;
+        if numbers.len() == 5 {
+            numbers.push(0.0);
+        }
+        numbers.try_into().map(Self::from_numbers).map_err(|_| Error::new("a pose is x,y,z,yaw,pitch[,roll]"))
+    }
+}
+
+impl std::fmt::Display for Pose {
+    /// Writes what [`from_str`](Self::from_str) reads.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.numbers().map(|number| number.to_string()).join(","))
+    }
+}
+
+/// A pose and a lens.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Camera {
+    /// Where it is.
+    pub pose: Pose,
+    /// The horizontal field of view, in degrees.
+    pub fov: f64,
+    /// Slides the picture to the right by this share of its width. A stereo pair converges by it.
+    pub shift: f64,
+}
+
+impl From<Pose> for Camera {
+    fn from(pose: Pose) -> Self {
+        Self { pose, fov: 90.0, shift: 0.0 }
+    }
+}
+
+impl Camera {
+    /// The fields of view that can be rendered, in degrees.
+    pub const FOV: std::ops::RangeInclusive<f64> = 0.1..=179.0;
+
+    /// The distance to the picture plane, in pixels of a frame this wide.
+    pub fn focal_length(&self, width: usize) -> f64 {
+        width as f64 * 0.5 / (self.fov.to_radians() * 0.5).tan()
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if !Self::FOV.contains(&self.fov) {
+            bail!(
+                "the field of view must be from {} to {} degrees, not {}",
+                Self::FOV.start(),
+                Self::FOV.end(),
+                self.fov
+            );
+        }
+        self.pose.numbers().into_iter().chain([self.shift]).try_for_each(|number| check_number(number).map(drop))
+    }
+}
+
+/// A viewpoint that a level offers.
+#[derive(Debug, Clone, PartialEq)]
+pub struct NamedCamera {
+    /// Shown in the overlay.
+    pub name: String,
+    /// The view, relative to the parent if there is one.
+    pub camera: Camera,
+    /// The index of an object that it rides on.
+    pub parent: Option<usize>,
+}
+
+impl NamedCamera {
+    /// A viewpoint that stands still.
+    pub fn new(name: impl Into<String>, camera: impl Into<Camera>) -> Self {
+        Self { name: name.into(), camera: camera.into(), parent: None }
+    }
+}
+
+/// Frames to render: a time in seconds and a pose for each.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct CameraPath {
+    /// In the order of rendering.
+    pub frames: Vec<(f64, Pose)>,
+}
+
+impl CameraPath {
+    /// Frames a second, where a path gives no times.
+    pub const RATE: f64 = 30.0;
+
+    /// A smooth flight through timed stops, sampled at [`RATE`](Self::RATE). The times must rise.
+    pub fn through(stops: &[(f64, Pose)]) -> Self {
+        let (Some(&(start, _)), Some(&(end, _))) = (stops.first(), stops.last()) else { return Self::default() };
+        let times = (0..=((end - start) * Self::RATE) as usize).map(|frame| start + frame as f64 / Self::RATE);
+        Self { frames: times.map(|time| (time, interpolate(stops, time))).collect() }
+    }
+
+    /// The pose between frames. The times must rise.
+    pub fn pose_at(&self, time: f64) -> Pose {
+        interpolate(&self.frames, time)
+    }
+}
+
+/// A cubic through the stops, with each slope taken from the stop's two neighbours.
+fn interpolate(stops: &[(f64, Pose)], time: f64) -> Pose {
+    let next = stops.partition_point(|&(at, _)| at <= time);
+    if next == 0 || next == stops.len() {
+        return stops.get(next.saturating_sub(1)).map_or_else(Pose::default, |stop| stop.1);
+    }
+    let around = [next.saturating_sub(2), next - 1, next, (next + 1).min(stops.len() - 1)].map(|index| stops[index]);
+    let [t0, t1, t2, t3] = around.map(|(at, _)| at);
+    let s = (time - t1) / (t2 - t1);
+    Pose::from_numbers(std::array::from_fn(|part| {
+        let mut values = around.map(|(_, pose)| pose.numbers()[part]);
+        if part >= 3 {
+            // Angles take the short way round.
+            for i in 1..4 {
+                values[i] -= ((values[i] - values[i - 1]) / 360.0).round() * 360.0;
+            }
+        }
+        let [p0, p1, p2, p3] = values;
+        let (leave, arrive) = ((p2 - p0) * (t2 - t1) / (t2 - t0), (p3 - p1) * (t2 - t1) / (t3 - t1));
+        p1 + s * (leave + s * (3.0 * (p2 - p1) - 2.0 * leave - arrive + s * (2.0 * (p1 - p2) + leave + arrive)))
+    }))
+}

@@ -1,0 +1,161 @@
+//! The plain description of a level. Every reader yields a [`Scene`], and nothing after it knows a file format.
+//!
+//! Space is right-handed with Y up, in metres, and front faces run counter-clockwise. Parts refer to each other by
+//! their index in the scene's lists.
+
+mod camera;
+mod check;
+mod light;
+mod material;
+mod mesh;
+mod motion;
+mod object;
+pub mod shapes;
+
+use glam::{DAffine3, DVec3};
+
+pub use camera::{Camera, CameraPath, NamedCamera, Pose};
+pub use light::{Light, Lighting, Source};
+pub use material::{Alpha, Cycle, Mapping, Material, Shading, Sky, Texture, Wrap};
+pub use mesh::{Mesh, Polygon, Vertex};
+pub use motion::{Keys, Motion, Track, Transform};
+pub use object::{DepthType, Detail, Filing, Object, SortKey};
+
+use crate::geometry::Bounds;
+
+/// A level or a model, as read or built.
+#[derive(Debug, Clone, Default)]
+pub struct Scene {
+    /// Images that materials use.
+    pub textures: Vec<Texture>,
+    /// What polygons are made of.
+    pub materials: Vec<Material>,
+    /// Rooms, each with its own walls.
+    pub sectors: Vec<Sector>,
+    /// One-way openings between sectors.
+    pub portals: Vec<Portal>,
+    /// Whether the sectors are closed by construction. Otherwise they are searched for leaks.
+    pub sealed: bool,
+    /// Shapes that objects show.
+    pub meshes: Vec<Mesh>,
+    /// Placed meshes. A parent comes before its children.
+    pub objects: Vec<Object>,
+    /// Planes placed by hand for the classic order, in the order of insertion.
+    pub splits: Vec<Split>,
+    /// Names for the spaces between those planes.
+    pub areas: Vec<Area>,
+    /// Lights.
+    pub lighting: Lighting,
+    /// What shows where no polygon does.
+    pub sky: Option<Sky>,
+    /// Viewpoints. The first is where a visit starts.
+    pub cameras: Vec<NamedCamera>,
+    /// A walk through the level.
+    pub tour: Option<CameraPath>,
+    /// What the reader passed over or replaced.
+    pub warnings: Vec<String>,
+    /// The files that it was read from.
+    pub files: Vec<std::path::PathBuf>,
+}
+
+/// A room: a closed space bounded by its mesh and its portals. It may be concave, or in several pieces.
+#[derive(Debug, Clone, Default)]
+pub struct Sector {
+    /// Shown in the overlay.
+    pub name: String,
+    /// Its polygons, in world space.
+    pub mesh: Mesh,
+}
+
+/// An invisible opening through which one sector sees another. A doorway has two.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Portal {
+    /// The sector that looks through it.
+    pub from: usize,
+    /// The sector that is seen.
+    pub to: usize,
+    /// Its outline, in either winding.
+    pub corners: Vec<DVec3>,
+}
+
+/// A splitting plane. Its point also says which part of the tree it divides.
+#[derive(Debug, Clone, Copy)]
+pub struct Split {
+    /// A point on the plane.
+    pub point: DVec3,
+    /// Its normal, of any length.
+    pub normal: DVec3,
+}
+
+/// A name for the space between splitting planes that holds a point.
+#[derive(Debug, Clone)]
+pub struct Area {
+    /// Shown in the overlay.
+    pub name: String,
+    /// Any point inside.
+    pub point: DVec3,
+}
+
+impl Scene {
+    /// Adds a material and returns its index.
+    pub fn add_material(&mut self, material: Material) -> usize {
+        self.materials.push(material);
+        self.materials.len() - 1
+    }
+
+    /// Adds a texture and returns its index.
+    pub fn add_texture(&mut self, texture: Texture) -> usize {
+        self.textures.push(texture);
+        self.textures.len() - 1
+    }
+
+    /// Adds a mesh for objects to share, and returns its index.
+    pub fn add_mesh(&mut self, mesh: Mesh) -> usize {
+        self.meshes.push(mesh);
+        self.meshes.len() - 1
+    }
+
+    /// Adds an object that shows `mesh`, and returns its index.
+    pub fn add_object(&mut self, mesh: Mesh, object: Object) -> usize {
+        let details = vec![Detail::always(self.add_mesh(mesh))];
+        self.objects.push(Object { details, ..object });
+        self.objects.len() - 1
+    }
+
+    /// Adds the two portals of a doorway.
+    pub fn add_doorway(&mut self, a: usize, b: usize, corners: Vec<DVec3>) {
+        self.portals.push(Portal { from: a, to: b, corners: corners.clone() });
+        self.portals.push(Portal { from: b, to: a, corners });
+    }
+
+    /// Draws the backs of all polygons, or of none, whatever the file said.
+    pub fn set_two_sided(&mut self, two_sided: bool) {
+        self.materials.iter_mut().for_each(|material| material.two_sided = two_sided);
+    }
+
+    /// Triangles as read: n - 2 for a polygon, with each object at its finest detail.
+    pub fn triangles(&self) -> usize {
+        let counts: Vec<usize> = self.meshes.iter().map(Mesh::triangles).collect();
+        let in_objects: usize = self.objects.iter().filter_map(Object::mesh).map(|mesh| counts[mesh]).sum();
+        in_objects + self.sectors.iter().map(|sector| sector.mesh.triangles()).sum::<usize>()
+    }
+
+    /// Where each object stands before any motion.
+    pub fn rest_transforms(&self) -> Vec<DAffine3> {
+        let mut transforms: Vec<DAffine3> = Vec::with_capacity(self.objects.len());
+        for object in &self.objects {
+            let local = object.transform.to_affine();
+            transforms.push(object.parent.map_or(local, |parent| transforms[parent] * local));
+        }
+        transforms
+    }
+
+    /// A box around everything, before any motion.
+    pub fn bounds(&self) -> Bounds {
+        let boxes: Vec<Bounds> = self.meshes.iter().map(Mesh::bounds).collect();
+        let objects = self.objects.iter().zip(self.rest_transforms()).filter_map(|(object, transform)| {
+            Some(boxes[object.mesh()?]).filter(|bounds| !bounds.is_empty()).map(|bounds| bounds.transformed(&transform))
+        });
+        self.sectors.iter().map(|sector| sector.mesh.bounds()).chain(objects).collect()
+    }
+}

@@ -1,0 +1,121 @@
+//! Movement as a function of time, so that any frame can be rendered again.
+
+use glam::{DAffine3, DQuat, DVec3};
+
+/// Scale, then rotation, then translation.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Transform {
+    /// Metres.
+    pub position: DVec3,
+    /// A unit quaternion.
+    pub rotation: DQuat,
+    /// Along the object's own axes.
+    pub scale: DVec3,
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::at(DVec3::ZERO)
+    }
+}
+
+impl Transform {
+    /// A translation.
+    pub fn at(position: DVec3) -> Self {
+        Self { position, rotation: DQuat::IDENTITY, scale: DVec3::ONE }
+    }
+
+    /// The same as a matrix.
+    #[inline]
+    pub fn to_affine(&self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.position)
+    }
+}
+
+/// How an object moves.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Motion {
+    /// Never, unless its parent does. It is compiled into the level.
+    #[default]
+    Fixed,
+    /// When the program says so, with [`World::move_object`](crate::World::move_object).
+    Held,
+    /// By itself.
+    Keys(Box<Keys>),
+    /// It turns about the vertical so that its +Z side faces the viewer, as a sprite does.
+    Sprite,
+}
+
+/// Keyed movement. An empty track leaves that part of the object's transform alone.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Keys {
+    /// Positions.
+    pub position: Track<DVec3>,
+    /// Rotations.
+    pub rotation: Track<DQuat>,
+    /// Scales.
+    pub scale: Track<DVec3>,
+    /// The tracks start again after this many seconds; with 0 they never do.
+    pub period: f64,
+    /// A steady turn on top: its axis in the object's own frame, as long as its radians a second.
+    pub spin: DVec3,
+}
+
+/// Values at rising times, joined by straight lines. Two keys at one time make a jump.
+pub type Track<T> = Vec<(f64, T)>;
+
+fn sample<T: Copy>(track: &Track<T>, time: f64, rest: T, mix: impl Fn(T, T, f64) -> T) -> T {
+    let next = track.partition_point(|&(at, _)| at <= time);
+    match (track[..next].last(), track.get(next)) {
+        (Some(&(start, a)), Some(&(end, b))) => mix(a, b, (time - start) / (end - start)),
+        (Some(&(_, value)), None) | (None, Some(&(_, value))) => value,
+        (None, None) => rest,
+    }
+}
+
+impl Keys {
+    /// A steady turn about `axis`, in degrees a second.
+    pub fn spinning(axis: DVec3, degrees: f64) -> Self {
+        Self { spin: axis.normalize_or_zero() * degrees.to_radians(), ..Self::default() }
+    }
+
+    fn at(&self, rest: &Transform, time: f64) -> Transform {
+        let phase = if self.period > 0.0 { time.rem_euclid(self.period) } else { time };
+        Transform {
+            position: sample(&self.position, phase, rest.position, DVec3::lerp),
+            rotation: sample(&self.rotation, phase, rest.rotation, DQuat::slerp)
+                * DQuat::from_scaled_axis(self.spin * time),
+            scale: sample(&self.scale, phase, rest.scale, DVec3::lerp),
+        }
+    }
+}
+
+impl From<Keys> for Motion {
+    fn from(keys: Keys) -> Self {
+        Self::Keys(Box::new(keys))
+    }
+}
+
+impl Motion {
+    /// The transform at `time`, for a viewer turned by `yaw` degrees.
+    pub(crate) fn apply(&self, rest: &Transform, time: f64, yaw: f64) -> Transform {
+        match self {
+            Self::Fixed | Self::Held => *rest,
+            Self::Keys(keys) => keys.at(rest, time),
+            Self::Sprite => Transform { rotation: DQuat::from_rotation_y(yaw.to_radians()), ..*rest },
+        }
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        fn valid<T: Copy>(track: &Track<T>, finite: impl Fn(T) -> bool) -> bool {
+            track.is_sorted_by(|a, b| a.0 <= b.0)
+                && track.iter().all(|&(time, value)| time.is_finite() && finite(value))
+        }
+        let Self::Keys(keys) = self else { return true };
+        valid(&keys.position, DVec3::is_finite)
+            && valid(&keys.rotation, DQuat::is_normalized)
+            && valid(&keys.scale, DVec3::is_finite)
+            && keys.period.is_finite()
+            && keys.spin.is_finite()
+    }
+}

@@ -1,0 +1,211 @@
+//! Bakes light for the level's faces: soft shadows, coloured glass and darkened corners, in a small image for each.
+
+use glam::{DVec2, DVec3, DVec4, Vec3};
+use rayon::prelude::*;
+
+use super::World;
+use super::mipmap::Image;
+use crate::geometry::{Bounds, Plane, polygon};
+use crate::scene::{Alpha, Light, Mapping, Shading, Source, Texture};
+
+/// The finest distance between samples, in metres.
+const SPACING: f64 = 0.25;
+/// A level with more samples than this gets a coarser grid, so that baking stays short.
+const SAMPLES: f64 = 130_000.0;
+/// Samples along one side of a face.
+const SIDE: usize = 512;
+/// How far samples keep from the surface and its edges, in metres, so that they are not inside the next wall.
+const CLEARANCE: f64 = 0.01;
+/// The radius of a lamp in metres, and of the sun in radians. They blur the shadows.
+const LAMP_RADIUS: f64 = 0.22;
+const SUN_RADIUS: f64 = 0.02;
+/// Walls within this many metres darken a corner, judged by this many rays.
+const CORNER: f64 = 1.1;
+const CORNER_RAYS: usize = 5;
+/// Light dimmer than this is not worth a shadow ray.
+const FAINT: f32 = 0.012;
+
+/// Baked light. A texel of 128 leaves a surface as it is, so light can double it.
+#[derive(Default)]
+pub struct Lightmaps {
+    pub texels: Vec<u32>,
+    of_face: Vec<Option<Lightmap>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Lightmap {
+    pub image: Image,
+    /// Dotted with a position and 1, these give its coordinates in the image, from 0 to 1.
+    pub axes: [DVec4; 2],
+}
+
+impl Lightmaps {
+    pub fn bake(world: &World) -> Self {
+        let faces = &world.level().faces;
+        let is_lit = |face: usize| {
+            let material = &world.materials[faces[face].material as usize];
+            material.shading == Shading::Lit && material.mapping == Mapping::Surface && !faces[face].is_wire()
+        };
+        let area: f64 = (0..faces.len()).filter(|&face| is_lit(face)).map(|face| f64::from(faces[face].area)).sum();
+        let spacing = (area / SAMPLES).sqrt().max(SPACING);
+        let reach = |light: &Light| match light.source {
+            Source::Lamp { position, range } => Bounds::around([position]).padded(range).intersection(world.bounds()),
+            Source::Sun { .. } => world.bounds(),
+        };
+        let lights = crate::geometry::BoxIndex::new(&world.lighting.lights.iter().map(reach).collect::<Vec<_>>());
+        world.face_index();
+        let bake = |face| {
+            let mut near = Vec::new();
+            lights.near(&faces.bounds(face), |light| near.push(&world.lighting.lights[light]));
+            Baker { world, face, lights: near }.bake(spacing)
+        };
+        let baked: Vec<_> =
+            (0..faces.len()).into_par_iter().with_max_len(16).map(|face| is_lit(face).then(|| bake(face))).collect();
+        let mut texels = Vec::new();
+        let mut append = |(image, axes): (Texture, _)| Lightmap {
+            image: Image::append(&mut texels, &image.texels, image.width, [true; 2]),
+            axes,
+        };
+        let of_face = baked.into_iter().map(|baked| baked.map(&mut append)).collect();
+        Self { texels, of_face }
+    }
+
+    #[inline]
+    pub fn of(&self, face: usize) -> Option<&Lightmap> {
+        self.of_face.get(face)?.as_ref()
+    }
+}
+
+struct Baker<'a> {
+    world: &'a World,
+    face: usize,
+    lights: Vec<&'a Light>,
+}
+
+impl Baker<'_> {
+    fn bake(&self, spacing: f64) -> (Texture, [DVec4; 2]) {
+        let faces = &self.world.level().faces;
+        let (ring, plane) = (faces.ring(self.face), faces[self.face].plane);
+        // The grid depends on the plane alone, so neighbours in one plane share their samples and show no seam.
+        let across = DVec3::Y.cross(plane.normal).try_normalize().filter(|_| plane.normal.y.abs() < 0.999);
+        let across = across.unwrap_or_else(|| DVec3::X.reject_from(plane.normal).normalize());
+        let down = across.cross(plane.normal);
+        let flat = Bounds::around(ring.iter().map(|corner| DVec3::new(corner.dot(across), corner.dot(down), 0.0)));
+        let spacing = spacing.max(flat.size().max_element() / SIDE as f64);
+        let (first, last) =
+            ((flat.min.truncate() / spacing + 1e-6).floor(), (flat.max.truncate() / spacing - 1e-6).ceil());
+        let size = (last - first).max(DVec2::ZERO) + 1.0;
+
+        let edges: Vec<Plane> = polygon::edge_planes(&ring, plane.normal).collect();
+        let centre = polygon::centre(&ring);
+        let (width, height) = (size.x as usize, size.y as usize);
+        let light: Vec<[Vec3; 2]> = (0..width * height)
+            .map(|sample| {
+                let cell = first + DVec2::new((sample % width) as f64, (sample / width) as f64);
+                let point = (across * cell.x + down * cell.y) * spacing + plane.normal * plane.offset;
+                let inside = pull_inside(point, &edges, centre) + plane.normal * CLEARANCE;
+                let mut random =
+                    fastrand::Rng::with_seed((cell.x as i64 * 73_856_093 ^ cell.y as i64 * 19_349_663) as u64);
+                let turn = (cell.x.rem_euclid(3.0) * 3.0 + cell.y.rem_euclid(3.0)) / 9.0;
+                [
+                    self.direct(inside, plane.normal, &mut random),
+                    self.ambient(inside, [across, down, plane.normal], turn),
+                ]
+            })
+            .collect();
+
+        let tint = self.world.materials[faces[self.face].material as usize].colour * faces.corners(self.face)[0].colour;
+        let image = Texture::from_fn("", width, height, |x, y| {
+            // The nine neighbours between them cast every corner ray once.
+            let around = |at: usize, length: usize| at.saturating_sub(1)..(at + 2).min(length);
+            let neighbours = || around(y, height).flat_map(|y| around(x, width).map(move |x| y * width + x));
+            let [direct, ambient] =
+                [0, 1].map(|part| neighbours().map(|at| light[at][part]).sum::<Vec3>() / neighbours().count() as f32);
+            Texture::texel(soften(direct.lerp(light[y * width + x][0], 0.6) + ambient) * tint * (128.0 / 255.0))
+        });
+        let axis = |direction: DVec3, first: f64, size: f64| (direction / spacing).extend(0.5 - first) / size;
+        (image, [axis(across, first.x, size.x), axis(down, first.y, size.y)])
+    }
+
+    fn direct(&self, point: DVec3, normal: DVec3, random: &mut fastrand::Rng) -> Vec3 {
+        let mut total = Vec3::ZERO;
+        for light in &self.lights {
+            let (direction, distance, colour) = light.arriving(point);
+            let facing = direction.dot(normal) as f32;
+            // Light that grazes a wall still shows on it, as the light that a room throws back would.
+            let colour =
+                colour * if distance.is_finite() { 0.3 * (8.0 * facing).min(1.0) + 0.7 * facing } else { facing };
+            if colour.max_element() < FAINT {
+                continue;
+            }
+            let blur = if distance.is_finite() { LAMP_RADIUS / distance.max(LAMP_RADIUS) } else { SUN_RADIUS };
+            let (u, v) = direction.any_orthonormal_pair();
+            let start = random.f64();
+            let pass = |turn: f64| {
+                let offset = DVec2::from_angle((start + turn) * std::f64::consts::TAU) * blur;
+                self.transmitted(point, (direction + u * offset.x + v * offset.y).normalize(), distance - LAMP_RADIUS)
+            };
+            // Two opposite rays agree everywhere but at a shadow's edge.
+            let (one, other) = (pass(0.0), pass(0.5));
+            let more = [0.125, 0.25, 0.375, 0.625, 0.75, 0.875];
+            total += colour
+                * if one == other { one } else { (one + other + more.into_iter().map(pass).sum::<Vec3>()) / 8.0 };
+        }
+        total
+    }
+
+    /// What is left of white light after this ray: none behind a wall, and tinted behind glass.
+    fn transmitted(&self, origin: DVec3, direction: DVec3, mut reach: f64) -> Vec3 {
+        let (faces, mut left) = (&self.world.level().faces, Vec3::ONE);
+        let mut sky = f64::INFINITY;
+        let mut wall = f64::INFINITY;
+        self.world.face_index().along(origin, direction, reach, |face| {
+            let material = &self.world.materials[faces[face].material as usize];
+            match (faces.hit(face, origin, direction).filter(|&distance| distance < reach), material.alpha) {
+                (None, _) | (_, Alpha::Cutout(_)) => {}
+                (Some(distance), _) if material.mapping == Mapping::Sky => (sky, reach) = (distance, distance),
+                (Some(_), Alpha::Blend) => left *= Vec3::ONE.lerp(material.colour, (2.0 * material.opacity).min(1.0)),
+                // What glows is the lamp itself.
+                (Some(_), _) if material.shading == Shading::Unlit => {}
+                // Only the sun's rays need the nearest wall: it might be past the sky.
+                (Some(distance), _) => {
+                    (wall, reach) = (
+                        distance,
+                        if reach.is_finite() && sky.is_infinite() && wall.is_infinite() { -1.0 } else { distance },
+                    )
+                }
+            }
+            reach
+        });
+        if wall < sky { Vec3::ZERO } else { left }
+    }
+
+    fn ambient(&self, point: DVec3, [u, v, normal]: [DVec3; 3], turn: f64) -> Vec3 {
+        let open = (0..CORNER_RAYS).map(|ray| {
+            // A golden spiral over the disc, lifted to the hemisphere.
+            let share = (ray as f64 + turn + 0.05) / CORNER_RAYS as f64;
+            let disc = DVec2::from_angle(share * (9 * CORNER_RAYS) as f64 * 2.399_963) * share.sqrt();
+            let direction = u * disc.x + v * disc.y + normal * (1.0 - share).sqrt();
+            self.world.distance_along(point, direction, CORNER).map_or(1.0, |distance| distance / CORNER)
+        });
+        let open = open.sum::<f64>() as f32 / CORNER_RAYS as f32;
+        self.world.lighting.ambient * open * open * (1.0 + 0.15 * normal.y as f32 + 0.08 * normal.x.abs() as f32)
+    }
+}
+
+/// Moves a grid point that falls outside its face to just inside.
+fn pull_inside(mut point: DVec3, edges: &[Plane], centre: DVec3) -> DVec3 {
+    for edge in edges {
+        point += edge.normal * (CLEARANCE.min(edge.distance(centre)) - edge.distance(point)).max(0.0);
+    }
+    // At a sharp corner, one edge pushes it past the other.
+    let outside =
+        edges.iter().map(|edge| edge.crossing(centre, point - centre)).filter(|share| (0.0..1.0).contains(share));
+    centre.lerp(point, outside.fold(1.0, |least, share| f64::min(least, share * 0.98)))
+}
+
+/// Bends light above 1 towards the most that a texel holds, keeping its hue.
+fn soften(light: Vec3) -> Vec3 {
+    let peak = light.max_element();
+    if peak <= 1.0 { light } else { light * (2.0 - 1.0 / peak) / peak }
+}

@@ -1,0 +1,249 @@
+//! Finds sectors and portals in a level that names none.
+//!
+//! A tree over the large opaque faces divides space into convex cells, which are the sectors. Where two cells meet,
+//! whatever those faces leave uncovered is a portal. Nothing needs to be watertight: a gap is just another portal.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::{Kind, Opening, Room, Sectors};
+use crate::geometry::{Bounds, Plane, Ring, Side, polygon, tolerance};
+use crate::world::shape::{Face, Faces};
+use crate::world::tree::{EMPTY, Purpose, Tree};
+
+/// A face is a wall if it has this share of a typical face's area. Smaller ones are detail, and hide nothing.
+const WALL_AREA: f32 = 3e-4;
+/// The most walls that are used.
+const WALLS: usize = 30_000;
+/// Rays that ask whether there is an inside, and the share of them that must meet a wall.
+const PROBES: usize = 64;
+const ENCLOSED: f64 = 0.3;
+/// A portal that walls break into more pieces than this is kept whole.
+const PIECES: usize = 24;
+/// An opening is a sliver if its area is under this share of its diagonal squared.
+const SLIVER: f64 = 0.01;
+
+/// `None` for a lone model, which hides too little from anywhere.
+pub fn find(faces: &Faces, near: f64) -> Option<Sectors> {
+    let walls = walls(faces);
+    if !has_inside(faces, &walls) {
+        return None;
+    }
+    let tree = Tree::build(faces, walls.into_iter(), Purpose::Cells).ok()?;
+    let extent = faces.whole().padded(faces.whole().diagonal());
+    let mut count = 0..;
+    let room_of = tree
+        .nodes
+        .iter()
+        .map(|node| node.children.map(|child| if child == EMPTY { count.next().unwrap_or(EMPTY) } else { EMPTY }));
+    let cells = Cells { room_of: room_of.collect(), tree: &tree, faces, extent, thickness: tolerance::cut(&extent) };
+    let mut rooms: Vec<Room> = (0..count.start).map(|_| Room::default()).collect();
+    cells.connect(&mut rooms);
+    cells.furnish(&mut rooms);
+    let (room_of, portals) = (cells.room_of, rooms.iter().map(|room| room.openings.len()).sum());
+    Some(Sectors { rooms, portals, reach: near * tolerance::NEAR_REACH, kind: Kind::Found { tree, room_of, extent } })
+}
+
+/// The opaque faces worth culling by, largest first.
+fn walls(faces: &Faces) -> Vec<usize> {
+    let mut walls: Vec<usize> = (0..faces.len()).filter(|&face| faces[face].opaque).collect();
+    walls.par_sort_by(|&a, &b| faces[b].area.total_cmp(&faces[a].area));
+    let typical = by_area(faces, &walls, 1).next().map_or(0.0, |face| faces[face].area);
+    walls.truncate(walls.partition_point(|&face| faces[face].area >= WALL_AREA * typical).min(WALLS));
+    walls
+}
+
+/// `count` of the faces, at even steps of their summed area.
+fn by_area(faces: &Faces, list: &[usize], count: usize) -> impl Iterator<Item = usize> {
+    let sums: Vec<f64> = list
+        .iter()
+        .scan(0.0, |sum, &face| Some(*sum + f64::from(faces[face].area)).inspect(|&next| *sum = next))
+        .collect();
+    let step = sums.last().map_or(0.0, |total| total / count as f64);
+    (0..count).filter_map(move |pick| list.get(sums.partition_point(|&sum| sum < (pick as f64 + 0.5) * step)).copied())
+}
+
+/// In a level, most walls face another wall.
+fn has_inside(faces: &Faces, walls: &[usize]) -> bool {
+    let faces_another = |&from: &usize| {
+        let (origin, normal) = (polygon::centre(&faces.ring(from)), faces[from].plane.normal);
+        let clear = f64::from(faces[from].slack) * 2.0;
+        walls.iter().any(|&wall| faces.hit(wall, origin, normal).is_some_and(|distance| distance > clear))
+    };
+    let probes: Vec<usize> = by_area(faces, walls, PROBES).collect();
+    probes.into_par_iter().filter(faces_another).count() as f64 > ENCLOSED * PROBES as f64
+}
+
+struct Cells<'a> {
+    tree: &'a Tree,
+    room_of: Vec<[u32; 2]>,
+    faces: &'a Faces,
+    extent: Bounds,
+    thickness: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Cell {
+    Room(u32),
+    Node(usize),
+}
+
+/// Where two cells meet: the one in front of the plane, the one behind, and the openings as seen from each.
+struct Meeting {
+    rooms: [u32; 2],
+    bounds: Bounds,
+    openings: [Vec<Opening>; 2],
+}
+
+impl Cells<'_> {
+    /// Gives each room its openings and its box.
+    fn connect(&self, rooms: &mut [Room]) {
+        let mut parents = vec![None; self.tree.nodes.len()];
+        for (index, node) in self.tree.nodes.iter().enumerate() {
+            for side in (0..2).filter(|&side| node.children[side] != EMPTY) {
+                parents[node.children[side] as usize] = Some((index, side));
+            }
+        }
+        let meetings: Vec<Vec<Meeting>> =
+            (0..parents.len()).into_par_iter().map(|node| self.meetings(node, &parents)).collect();
+        for meeting in meetings.into_iter().flatten() {
+            for (room, openings) in meeting.rooms.into_iter().zip(meeting.openings) {
+                let room = &mut rooms[room as usize];
+                room.bounds = room.bounds.union(meeting.bounds);
+                room.openings.extend(openings);
+            }
+        }
+        for outside in self.extent.planes().filter_map(|plane| polygon::section(&plane, &self.extent, self.thickness)) {
+            self.descend(Cell::Node(0), outside, None, |room, ring| {
+                let room = &mut rooms[room as usize];
+                room.bounds = room.bounds.union(Bounds::around(ring));
+            });
+        }
+    }
+
+    fn meetings(&self, index: usize, parents: &[Option<(usize, usize)>]) -> Vec<Meeting> {
+        let node = &self.tree.nodes[index];
+        let towards = |plane: Plane, side: usize| if side == 0 { plane } else { plane.flipped() };
+        let ancestors = std::iter::successors(parents[index], |&(parent, _)| parents[parent]);
+        let cell = ancestors.map(|(parent, side)| towards(self.tree.nodes[parent].plane, side));
+        let section = polygon::section(&node.plane, &self.extent, self.thickness);
+        let Some(section) = section.and_then(|ring| polygon::within(&ring, cell, self.thickness)) else {
+            return Vec::new();
+        };
+
+        // From each side, only fronts and two-sided backs hide anything.
+        let covers = [0, 1].map(|side| {
+            let backs = self.tree.facing(node, 1 - side).iter().filter(|fragment| fragment.two_sided);
+            let rings = self
+                .tree
+                .facing(node, side)
+                .iter()
+                .chain(backs)
+                .map(|fragment| (self.tree.ring(fragment), fragment.face));
+            rings
+                .map(|(ring, face)| {
+                    (
+                        ring,
+                        self.faces[face as usize].plane.normal,
+                        Bounds::around(ring.iter().copied()).padded(self.thickness),
+                    )
+                })
+                .collect::<Vec<_>>()
+        });
+        let mut meetings = Vec::new();
+        self.descend(self.child(index, 0), section, None, |front, part| {
+            self.descend(self.child(index, 1), part, None, |back, ring| {
+                let (rooms, bounds) = ([front, back], Bounds::around(ring.iter().copied()));
+                let openings = [0, 1].map(|side| {
+                    let near = covers[side].iter().filter(|cover| cover.2.touches(&bounds));
+                    let opening = |ring: Ring| Opening {
+                        plane: towards(node.plane, side),
+                        two_way: false,
+                        sliver: polygon::area_vector(&ring).length()
+                            < SLIVER * Bounds::around(ring.iter().copied()).size().length_squared(),
+                        to: rooms[1 - side],
+                        ring,
+                    };
+                    self.uncovered(&ring, near.map(|&(ring, normal, _)| (ring, normal)))
+                        .into_iter()
+                        .map(opening)
+                        .collect()
+                });
+                meetings.push(Meeting { rooms, bounds, openings });
+            });
+        });
+        meetings
+    }
+
+    /// What is left of a polygon outside the covers, which lie in its plane.
+    fn uncovered<'a>(&self, ring: &Ring, covers: impl Iterator<Item = (&'a [DVec3], DVec3)>) -> Vec<Ring> {
+        let mut left = vec![ring.clone()];
+        for (cover, normal) in covers {
+            let edges: Vec<Plane> = polygon::edge_planes(cover, normal).collect();
+            let side = |edge: &Plane, ring: &Ring| Side::of(edge.distances(ring), self.thickness);
+            for mut piece in std::mem::take(&mut left) {
+                if edges.iter().any(|edge| side(edge, &piece) == Side::Back) {
+                    left.push(piece);
+                    continue;
+                }
+                for edge in &edges {
+                    if matches!(side(edge, &piece), Side::Both | Side::Back) {
+                        left.extend(polygon::front_part(&piece, &edge.flipped(), self.thickness));
+                        let Some(inner) = polygon::front_part(&piece, edge, self.thickness) else { break };
+                        piece = inner;
+                    }
+                }
+            }
+        }
+        if left.len() > PIECES { vec![ring.clone()] } else { left }
+    }
+
+    /// Lists every face, detail included, in each room from which it can be seen.
+    fn furnish(&self, rooms: &mut [Room]) {
+        let rooms_of = |face: usize| {
+            let mut found = Vec::new();
+            self.descend(Cell::Node(0), self.faces.ring(face), Some(&self.faces[face]), |room, _| {
+                found.push((room, face as u32))
+            });
+            found
+        };
+        for (room, face) in (0..self.faces.len()).into_par_iter().flat_map_iter(rooms_of).collect::<Vec<_>>() {
+            rooms[room as usize].units.push(face);
+        }
+    }
+
+    fn child(&self, node: usize, side: usize) -> Cell {
+        match self.tree.nodes[node].children[side] {
+            EMPTY => Cell::Room(self.room_of[node][side]),
+            child => Cell::Node(child as usize),
+        }
+    }
+
+    /// Cuts a polygon down the tree and hands each part to `reach`. One that lies in a plane goes to both sides,
+    /// unless it is a one-sided `face` exactly in it.
+    fn descend(&self, from: Cell, ring: Ring, face: Option<&Face>, mut reach: impl FnMut(u32, Ring)) {
+        let slack = face.map_or(0.0, |face| f64::from(face.slack)).max(self.thickness);
+        let one_sided = face.filter(|face| !face.two_sided && !face.is_wire());
+        let mut waiting = vec![(from, ring)];
+        while let Some((cell, ring)) = waiting.pop() {
+            let node = match cell {
+                Cell::Node(node) => node,
+                Cell::Room(room) => {
+                    reach(room, ring);
+                    continue;
+                }
+            };
+            let plane = self.tree.nodes[node].plane;
+            let distances = plane.distances(&ring);
+            for (side, plane) in [plane, plane.flipped()].into_iter().enumerate() {
+                let part = if Side::of(distances, slack) == Side::On {
+                    let turned_away = one_sided.is_some_and(|face| face.plane.normal.dot(plane.normal) < -0.5);
+                    (!turned_away || Side::of(distances, self.thickness) != Side::On).then(|| ring.clone())
+                } else {
+                    polygon::front_part(&ring, &plane, self.thickness)
+                };
+                waiting.extend(part.map(|part| (self.child(node, side), part)));
+            }
+        }
+    }
+}
