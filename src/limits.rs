@@ -10,6 +10,8 @@ pub const TRIANGLES: usize = 4_000_000;
 pub const POLYGON_CORNERS: usize = 65_535;
 /// Objects in a scene.
 pub const OBJECTS: usize = 200_000;
+/// Lights in a scene.
+pub const LIGHTS: usize = 10_000;
 /// Sectors in a scene.
 pub const SECTORS: usize = 500_000;
 /// Texels along one side of a texture.
@@ -20,8 +22,16 @@ pub const TEXELS: usize = 160 << 20;
 pub const FRAME_SIDE: usize = 8192;
 /// Depth of includes, and of a figure's joints.
 pub const NESTING: usize = 64;
+/// Lumps in a WAD file.
+pub const LUMPS: usize = 1_000_000;
 /// Files that one level may read.
 pub const FILES: usize = 50_000;
+/// Corners and crossings in a floor plan.
+pub const PLAN_POINTS: usize = 2_000_000;
+/// Lines of a floor plan whose boxes touch that of one line.
+pub const LINES_NEARBY: usize = 8192;
+/// Seconds of a level's own tour.
+pub const TOUR_SECONDS: usize = 10_000;
 /// Poses in a camera path.
 pub const PATH_POSES: usize = 1_000_000;
 /// Size of a coordinate, in metres.

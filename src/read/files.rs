@@ -22,6 +22,10 @@ pub fn bytes(path: &Path) -> Result<Vec<u8>> {
     read().map_err(|error: Error| error.in_file(path))
 }
 
+/// The text of an ordinary file, in UTF-8 or with a byte order mark.
+///
+/// # Errors
+/// If it cannot be read, is a device or a pipe, or is past [`limits::FILE_BYTES`].
 pub fn text(path: &Path) -> Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes(path)?).0.into_owned())
 }

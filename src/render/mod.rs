@@ -12,7 +12,7 @@ pub(crate) mod frame;
 mod instructions;
 pub(crate) mod order;
 pub(crate) mod paint;
-mod portals;
+pub(crate) mod portals;
 pub(crate) mod rect;
 mod scan;
 mod settings;
@@ -98,7 +98,21 @@ impl Renderer {
         self.render_with(world, camera, settings, pixels, width, paint::paint)
     }
 
-    /// The same, with another use for the strokes than painting them.
+    /// What [`render`](Self::render) would count for a frame of this size, without painting it.
+    ///
+    /// # Errors
+    /// As for [`render`](Self::render).
+    pub fn count(
+        &mut self,
+        world: &World,
+        camera: &Camera,
+        settings: &Settings,
+        [width, height]: [usize; 2],
+    ) -> Result<Stats> {
+        self.render_with(world, camera, settings, &mut vec![(); width.saturating_mul(height)], width, |_, _, _, _| ())
+    }
+
+    /// Renders with another use for the strokes than painting them.
     pub(crate) fn render_with<P: Send>(
         &mut self,
         world: &World,

@@ -35,6 +35,16 @@ pub enum Filter {
     Bilinear,
 }
 
+impl Filter {
+    /// Both filters.
+    pub const ALL: [Self; 2] = [Self::Nearest, Self::Bilinear];
+
+    /// As on the command line.
+    pub fn name(self) -> &'static str {
+        ["nearest", "bilinear"][self as usize]
+    }
+}
+
 /// Everything about a frame but the world, the camera and the size.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Settings {

@@ -26,17 +26,6 @@ pub struct Block {
     pub y: u16,
 }
 
-impl Block {
-    /// Each pixel, within the tile.
-    pub fn pixels(&self) -> impl Iterator<Item = (usize, usize)> {
-        let (x, y) = (usize::from(self.x), usize::from(self.y));
-        self.rows
-            .into_iter()
-            .enumerate()
-            .flat_map(move |(row, bits)| ones(bits).map(move |column| (x + column, y + row)))
-    }
-}
-
 /// The positions of the set bits, lowest first.
 #[inline(always)]
 pub fn ones(mut bits: u32) -> impl Iterator<Item = usize> {
@@ -93,6 +82,17 @@ impl Strokes {
     #[inline(always)]
     pub fn far_to_near(&self) -> impl Iterator<Item = (Option<Surface>, &[Block])> {
         self.list.iter().rev().map(|(surface, blocks)| (*surface, &self.blocks[blocks.clone()]))
+    }
+
+    /// Calls `visit` for each pixel that a polygon paints, far to near, with its place in the tile.
+    #[inline]
+    pub fn for_each_pixel(&self, mut visit: impl FnMut(Surface, usize, usize)) {
+        for (surface, blocks) in self.far_to_near().filter_map(|(surface, blocks)| Some((surface?, blocks))) {
+            for (block, row) in blocks.iter().flat_map(|block| (0..ROWS).map(move |row| (block, row))) {
+                ones(block.rows[row])
+                    .for_each(|column| visit(surface, usize::from(block.x) + column, usize::from(block.y) + row));
+            }
+        }
     }
 
     /// How many pixels polygons paint.
@@ -238,11 +238,7 @@ mod tests {
             dispatch!(Level::new(), simd => strokes.take(simd, surface, &points, rect));
         }
         let mut counts = vec![vec![b'0'; width]; height];
-        strokes
-            .far_to_near()
-            .flat_map(|(_, blocks)| blocks)
-            .flat_map(Block::pixels)
-            .for_each(|(x, y)| counts[y][x] += 1);
+        strokes.for_each_pixel(|_, x, y| counts[y][x] += 1);
         counts.into_iter().map(|row| String::from_utf8(row).unwrap()).collect()
     }
 

@@ -56,6 +56,14 @@ impl Pose {
         DAffine3::from_rotation_translation(self.rotation(), self.position)
     }
 
+    pub(crate) fn from_slice(numbers: &[f64]) -> Result<Self> {
+        match *numbers {
+            [x, y, z, yaw, pitch] => Ok(Self::from_numbers([x, y, z, yaw, pitch, 0.0])),
+            [x, y, z, yaw, pitch, roll] => Ok(Self::from_numbers([x, y, z, yaw, pitch, roll])),
+            _ => bail!("a pose is x,y,z,yaw,pitch[,roll]"),
+        }
+    }
+
     fn numbers(&self) -> [f64; 6] {
         [self.position.x, self.position.y, self.position.z, self.yaw, self.pitch, self.roll]
     }
@@ -71,11 +79,7 @@ impl FromStr for Pose {
     /// Reads `x,y,z,yaw,pitch[,roll]`.
     fn from_str(text: &str) -> Result<Self> {
         let number = |word: &str| word.trim().parse().map_err(|_| Error::new(format!("{word:?} is not a number")));
-        let mut numbers: Vec<f64> = text.split(',').map(|word| check_number(number(word)?)).collect::<Result<_>>()?;
-        if numbers.len() == 5 {
-            numbers.push(0.0);
-        }
-        numbers.try_into().map(Self::from_numbers).map_err(|_| Error::new("a pose is x,y,z,yaw,pitch[,roll]"))
+        Self::from_slice(&text.split(',').map(|word| check_number(number(word)?)).collect::<Result<Vec<_>>>()?)
     }
 }
 

@@ -33,6 +33,19 @@ impl Texture {
         u32::from_be_bytes([255, r, g, b])
     }
 
+    /// Reads `RRGGBB` or `#RRGGBB`.
+    ///
+    /// # Errors
+    /// If it is not six hexadecimal digits.
+    pub fn parse_texel(text: &str) -> crate::Result<u32> {
+        let digits =
+            Some(text.trim().trim_start_matches('#')).filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
+        let texel = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        texel.ok_or_else(|| {
+            crate::Error::new(format!("{text:?} is not a colour of six hexadecimal digits, such as ff8000"))
+        })
+    }
+
     /// The colour of a texel or pixel, with channels from 0 to 1.
     pub fn colour(texel: u32) -> Vec3 {
         let [_, r, g, b] = texel.to_be_bytes().map(f32::from);

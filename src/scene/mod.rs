@@ -54,6 +54,8 @@ pub struct Scene {
     pub tour: Option<CameraPath>,
     /// What the reader passed over or replaced.
     pub warnings: Vec<String>,
+    /// The names of all the maps in its file, if that holds several.
+    pub maps: Vec<String>,
     /// The files that it was read from.
     pub files: Vec<std::path::PathBuf>,
 }
@@ -128,6 +130,24 @@ impl Scene {
         self.portals.push(Portal { from: b, to: a, corners });
     }
 
+    /// Takes another scene's textures and materials, and returns all its geometry, at rest, as one mesh.
+    pub fn absorb(&mut self, other: Scene) -> Mesh {
+        let (mut mesh, textures, materials) = (Mesh::default(), self.textures.len(), self.materials.len());
+        other.sectors.iter().for_each(|sector| mesh.append(&sector.mesh, &DAffine3::IDENTITY));
+        other.placed().for_each(|(_, own, transform)| mesh.append(own, &transform));
+        mesh.repaint(|_, material| materials + material);
+        let moved = |material: Material| Material {
+            texture: material.texture.map(|texture| textures + texture),
+            cycle: None,
+            ..material
+        };
+        self.materials.extend(other.materials.into_iter().map(moved));
+        self.textures.extend(other.textures);
+        self.warnings.extend(other.warnings);
+        self.files.extend(other.files);
+        mesh
+    }
+
     /// Draws the backs of all polygons, or of none, whatever the file said.
     pub fn set_two_sided(&mut self, two_sided: bool) {
         self.materials.iter_mut().for_each(|material| material.two_sided = two_sided);
@@ -148,6 +168,18 @@ impl Scene {
             transforms.push(object.parent.map_or(local, |parent| transforms[parent] * local));
         }
         transforms
+    }
+
+    /// Each object that has a mesh, with its finest and where that stands before any motion.
+    pub fn placed(&self) -> impl Iterator<Item = (&Object, &Mesh, DAffine3)> {
+        let transforms = self.objects.iter().zip(self.rest_transforms());
+        transforms.filter_map(|(object, transform)| Some((object, &self.meshes[object.mesh()?], transform)))
+    }
+
+    /// Polygons as read, lines and dots included, with each object at its finest detail.
+    pub fn polygons(&self) -> usize {
+        let meshes = self.objects.iter().filter_map(Object::mesh).map(|mesh| &self.meshes[mesh]);
+        meshes.chain(self.sectors.iter().map(|sector| &sector.mesh)).map(|mesh| mesh.polygons.len()).sum()
     }
 
     /// A box around everything, before any motion.

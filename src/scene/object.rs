@@ -17,6 +17,16 @@ pub enum SortKey {
     Mean,
 }
 
+impl SortKey {
+    /// The three keys.
+    pub const ALL: [Self; 3] = [Self::Farthest, Self::Nearest, Self::Mean];
+
+    /// As on the command line.
+    pub fn name(self) -> &'static str {
+        ["farthest", "nearest", "mean"][self as usize]
+    }
+}
+
 /// An object's own way of being depth sorted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct DepthType {

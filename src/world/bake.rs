@@ -53,7 +53,7 @@ impl Lightmaps {
             Source::Sun { .. } => world.bounds(),
         };
         let lights = crate::geometry::BoxIndex::new(&world.lighting.lights.iter().map(reach).collect::<Vec<_>>());
-        world.face_index();
+        world.level().index();
         let bake = |face| {
             let mut near = Vec::new();
             lights.near(&faces.bounds(face), |light| near.push(&world.lighting.lights[light]));
@@ -156,28 +156,25 @@ impl Baker<'_> {
 
     /// What is left of white light after this ray: none behind a wall, and tinted behind glass.
     fn transmitted(&self, origin: DVec3, direction: DVec3, mut reach: f64) -> Vec3 {
-        let (faces, mut left) = (&self.world.level().faces, Vec3::ONE);
-        let mut sky = f64::INFINITY;
-        let mut wall = f64::INFINITY;
-        self.world.face_index().along(origin, direction, reach, |face| {
-            let material = &self.world.materials[faces[face].material as usize];
-            match (faces.hit(face, origin, direction).filter(|&distance| distance < reach), material.alpha) {
-                (None, _) | (_, Alpha::Cutout(_)) => {}
-                (Some(distance), _) if material.mapping == Mapping::Sky => (sky, reach) = (distance, distance),
-                (Some(_), Alpha::Blend) => left *= Vec3::ONE.lerp(material.colour, (2.0 * material.opacity).min(1.0)),
+        let (level, is_sun) = (self.world.level(), reach.is_infinite());
+        let (mut left, mut is_blocked) = (Vec3::ONE, false);
+        level.index().along(origin, direction, reach, |face| {
+            let Some(distance) = level.faces.hit(face, origin, direction).filter(|&distance| distance < reach) else {
+                return reach;
+            };
+            let material = &self.world.materials[level.faces[face].material as usize];
+            match material.alpha {
+                Alpha::Cutout(_) => {}
+                Alpha::Blend => left *= Vec3::ONE.lerp(material.colour, (2.0 * material.opacity).min(1.0)),
+                Alpha::Opaque if material.mapping == Mapping::Sky => (is_blocked, reach) = (false, distance),
                 // What glows is the lamp itself.
-                (Some(_), _) if material.shading == Shading::Unlit => {}
-                // Only the sun's rays need the nearest wall: it might be past the sky.
-                (Some(distance), _) => {
-                    (wall, reach) = (
-                        distance,
-                        if reach.is_finite() && sky.is_infinite() && wall.is_infinite() { -1.0 } else { distance },
-                    )
-                }
+                Alpha::Opaque if material.shading == Shading::Unlit => {}
+                // Any wall stops a lamp. For the sun it must be the nearest thing, since it might be past the sky.
+                Alpha::Opaque => (is_blocked, reach) = (true, if is_sun { distance } else { -1.0 }),
             }
             reach
         });
-        if wall < sky { Vec3::ZERO } else { left }
+        if is_blocked { Vec3::ZERO } else { left }
     }
 
     fn ambient(&self, point: DVec3, [u, v, normal]: [DVec3; 3], turn: f64) -> Vec3 {

@@ -87,9 +87,13 @@ impl ClassicTree {
         }
     }
 
-    /// Each plane, with the index of its list and of the list in front of it.
-    pub fn planes(&self) -> impl Iterator<Item = (usize, Plane, usize)> {
-        self.lists.iter().enumerate().filter_map(|(index, list)| list.split.map(|(plane, front)| (index, plane, front)))
+    /// A list's plane, if it has one, and the index of the list in front of it. The one behind is next.
+    pub fn split(&self, list: usize) -> Option<(Plane, usize)> {
+        self.lists[list].split
+    }
+
+    pub fn planes(&self) -> usize {
+        self.lists.len() / 2
     }
 
     fn file_face(&self, faces: &Faces, face: usize) -> usize {

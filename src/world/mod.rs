@@ -9,7 +9,9 @@ mod placement;
 pub(crate) mod sectors;
 pub(crate) mod shape;
 mod summary;
+mod touch;
 pub(crate) mod tree;
+mod viewpoints;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -28,7 +30,7 @@ use self::placement::Cast;
 use self::sectors::Sectors;
 use self::shape::{Faces, Shape};
 use crate::error::Result;
-use crate::geometry::{Bounds, BoxIndex, tolerance};
+use crate::geometry::{Bounds, tolerance};
 use crate::scene::{Area, CameraPath, DepthType, Filing, Lighting, Material, NamedCamera, Scene, Sky, Split, Wrap};
 
 /// The index of the level among the shapes.
@@ -48,12 +50,13 @@ pub struct World {
     mipmap_of: Vec<Option<usize>>,
     cast: Cast,
     bounds: Bounds,
-    triangles: usize,
+    /// Triangles, polygons and portals as read.
+    as_read: [usize; 3],
     named_sectors: Option<Sectors>,
-    // Not every frame needs these three, so the first that does builds them.
+    // Not every frame needs these two, so the first that does builds them.
     found_sectors: OnceLock<Option<Sectors>>,
     classic: OnceLock<ClassicTree>,
-    face_index: OnceLock<BoxIndex>,
+
     sector_names: Vec<String>,
     splits: Vec<Split>,
     areas: Vec<Area>,
@@ -77,18 +80,31 @@ impl World {
     /// If it refers to a part that it lacks, holds a number that is not finite, or is past one of the
     /// [`limits`](crate::limits).
     pub fn new(scene: Scene) -> Result<Self> {
+        Self::with_progress(scene, &|_| ())
+    }
+
+    /// The same, calling `advance` from any thread with each further share of the work that is done.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn with_progress(scene: Scene, advance: &(dyn Fn(f64) + Sync)) -> Result<Self> {
         scene.check()?;
         let bounds = scene.bounds();
         let cast = Cast::new(&scene);
         let (level, groups) = merge_level(&scene, &cast);
         let moving = cast.meshes().iter().map(|&mesh| Faces::of(&scene.meshes[mesh], &scene.materials, 0));
         let shapes: Vec<Faces> = [level].into_iter().chain(moving).collect();
-        let shapes: Vec<Shape> = shapes.into_par_iter().map(Shape::new).collect::<Result<_>>()?;
+        let total: usize = shapes.iter().map(Faces::len).sum();
+        let compile = |faces: Faces| {
+            let share = faces.len() as f64 / total as f64;
+            Shape::new(faces, &|done| advance(done * share))
+        };
+        let shapes: Vec<Shape> = shapes.into_par_iter().map(compile).collect::<Result<_>>()?;
         let (mipmaps, mipmap_of) = build_mipmaps(&scene);
         let near = tolerance::near(&bounds);
         let (named_sectors, problems) = sectors::link(&scene, &shapes[LEVEL].faces, &groups, near);
         let mut world = Self {
-            triangles: scene.triangles(),
+            as_read: [scene.triangles(), scene.polygons(), scene.portals.len()],
             sector_names: scene.sectors.into_iter().map(|sector| sector.name).collect(),
             warnings: [scene.warnings, problems].concat(),
             materials: scene.materials,
@@ -101,7 +117,7 @@ impl World {
             tour: scene.tour,
             found_sectors: OnceLock::new(),
             classic: OnceLock::new(),
-            face_index: OnceLock::new(),
+
             shapes,
             groups,
             near,
@@ -147,27 +163,8 @@ impl World {
         })
     }
 
-    /// The distance along a unit vector to the first thing that stands still, if one is within `reach`.
-    pub fn distance_along(&self, origin: DVec3, direction: DVec3, mut reach: f64) -> Option<f64> {
-        let mut hit = None;
-        self.face_index().along(origin, direction, reach, |face| {
-            if let Some(distance) = self.level().faces.hit(face, origin, direction).filter(|&d| d < reach) {
-                (reach, hit) = (distance, Some(distance));
-            }
-            reach
-        });
-        hit
-    }
-
     pub(crate) fn level(&self) -> &Shape {
         &self.shapes[LEVEL]
-    }
-
-    /// The level's faces by place.
-    pub(crate) fn face_index(&self) -> &BoxIndex {
-        let faces = &self.level().faces;
-        self.face_index
-            .get_or_init(|| BoxIndex::new(&(0..faces.len()).map(|face| faces.bounds(face)).collect::<Vec<_>>()))
     }
 
     pub(crate) fn named_sectors(&self) -> Option<&Sectors> {

@@ -4,23 +4,36 @@
 //! into fragments then needs positions only, and cannot shift its texture.
 
 use std::ops::Index;
+use std::sync::OnceLock;
 
 use glam::{DVec3, Vec3};
 
 use super::tree::{Purpose, Tree};
 use crate::error::Result;
-use crate::geometry::{Bounds, Plane, Ring, Side, polygon, tolerance};
+use crate::geometry::{Bounds, BoxIndex, Plane, Ring, Side, polygon, tolerance};
 use crate::scene::{Alpha, Material, Mesh, Vertex};
 
 /// Faces with the tree that orders them.
 pub struct Shape {
     pub faces: Faces,
     pub tree: Tree,
+    index: OnceLock<BoxIndex>,
 }
 
 impl Shape {
-    pub fn new(faces: Faces) -> Result<Self> {
-        Ok(Self { tree: Tree::build(&faces, 0..faces.len(), Purpose::Ordering)?, faces })
+    pub fn new(faces: Faces, advance: &(dyn Fn(f64) + Sync)) -> Result<Self> {
+        Ok(Self {
+            tree: Tree::build(&faces, 0..faces.len(), Purpose::Ordering, advance)?,
+            faces,
+            index: OnceLock::new(),
+        })
+    }
+
+    /// The faces by place, for rays and collisions. Rendering does not need it, so it is built on first use.
+    pub fn index(&self) -> &BoxIndex {
+        self.index.get_or_init(|| {
+            BoxIndex::new(&(0..self.faces.len()).map(|face| self.faces.bounds(face)).collect::<Vec<_>>())
+        })
     }
 }
 

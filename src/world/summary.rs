@@ -7,11 +7,13 @@ use super::World;
 pub struct Summary {
     /// As read: n - 2 for a polygon.
     pub triangles: usize,
-    /// Flat, convex polygons after compiling.
+    /// As read, lines and dots included.
     pub polygons: usize,
-    /// The pieces that the splitting planes cut the polygons into.
+    /// The flat, convex polygons that those were compiled to.
+    pub faces: usize,
+    /// The pieces that the splitting planes cut the faces into.
     pub fragments: usize,
-    /// How many more fragments there are than polygons.
+    /// How many more fragments there are than faces.
     pub cuts: usize,
     /// Splitting planes in the exact trees.
     pub tree_nodes: usize,
@@ -29,8 +31,6 @@ pub struct Summary {
     pub moving_objects: usize,
     /// Materials.
     pub materials: usize,
-    /// Named viewpoints.
-    pub cameras: usize,
 }
 
 impl World {
@@ -39,25 +39,31 @@ impl World {
         let trees = || self.shapes.iter().map(|shape| &shape.tree);
         let fragments: usize = trees().map(|tree| tree.fragments.len()).sum();
         let found = if self.sector_names.is_empty() { self.sectors() } else { None };
+        let [triangles, polygons, portals] = self.as_read;
         Summary {
-            triangles: self.triangles,
-            polygons: self.polygons(),
+            triangles,
+            polygons,
+            faces: self.faces(),
             fragments,
             cuts: fragments - self.shapes.iter().map(|shape| shape.faces.len()).sum::<usize>(),
             tree_nodes: trees().map(|tree| tree.nodes.len()).sum(),
             tree_depth: trees().map(|tree| tree.depth()).max().unwrap_or(0),
-            classic_planes: self.classic().planes().count(),
+            classic_planes: self.classic().planes(),
             sectors: found.map_or(self.sector_names.len(), |sectors| sectors.rooms.len()),
-            portals: found.or(self.named_sectors()).map_or(0, |sectors| sectors.portals),
+            portals: found.map_or(portals, |sectors| sectors.rooms.iter().map(|room| room.openings.len()).sum()),
             sectors_found: found.is_some(),
             moving_objects: self.moving_counts().0,
             materials: self.materials.len(),
-            cameras: self.cameras.len(),
         }
     }
 
+    /// The level's own sectors, or those that have been found so far.
+    pub fn sector_count(&self) -> usize {
+        self.found_sectors.get().and_then(Option::as_ref).map_or(self.sector_names.len(), |found| found.rooms.len())
+    }
+
     /// Flat, convex polygons in the level and in all objects.
-    pub fn polygons(&self) -> usize {
+    pub fn faces(&self) -> usize {
         self.level().faces.len() + self.moving_counts().1
     }
 }

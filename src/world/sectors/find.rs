@@ -26,10 +26,10 @@ const SLIVER: f64 = 0.01;
 /// `None` for a lone model, which hides too little from anywhere.
 pub fn find(faces: &Faces, near: f64) -> Option<Sectors> {
     let walls = walls(faces);
-    if !has_inside(faces, &walls) {
+    if share_facing_another(faces, &walls) <= ENCLOSED {
         return None;
     }
-    let tree = Tree::build(faces, walls.into_iter(), Purpose::Cells).ok()?;
+    let tree = Tree::build(faces, walls.into_iter(), Purpose::Cells, &|_| ()).ok()?;
     let extent = faces.whole().padded(faces.whole().diagonal());
     let mut count = 0..;
     let room_of = tree
@@ -40,8 +40,8 @@ pub fn find(faces: &Faces, near: f64) -> Option<Sectors> {
     let mut rooms: Vec<Room> = (0..count.start).map(|_| Room::default()).collect();
     cells.connect(&mut rooms);
     cells.furnish(&mut rooms);
-    let (room_of, portals) = (cells.room_of, rooms.iter().map(|room| room.openings.len()).sum());
-    Some(Sectors { rooms, portals, reach: near * tolerance::NEAR_REACH, kind: Kind::Found { tree, room_of, extent } })
+    let room_of = cells.room_of;
+    Some(Sectors { rooms, reach: near * tolerance::NEAR_REACH, kind: Kind::Found { tree, room_of, extent } })
 }
 
 /// The opaque faces worth culling by, largest first.
@@ -54,7 +54,7 @@ fn walls(faces: &Faces) -> Vec<usize> {
 }
 
 /// `count` of the faces, at even steps of their summed area.
-fn by_area(faces: &Faces, list: &[usize], count: usize) -> impl Iterator<Item = usize> {
+pub fn by_area(faces: &Faces, list: &[usize], count: usize) -> impl Iterator<Item = usize> {
     let sums: Vec<f64> = list
         .iter()
         .scan(0.0, |sum, &face| Some(*sum + f64::from(faces[face].area)).inspect(|&next| *sum = next))
@@ -64,14 +64,14 @@ fn by_area(faces: &Faces, list: &[usize], count: usize) -> impl Iterator<Item = 
 }
 
 /// In a level, most walls face another wall.
-fn has_inside(faces: &Faces, walls: &[usize]) -> bool {
+pub fn share_facing_another(faces: &Faces, walls: &[usize]) -> f64 {
     let faces_another = |&from: &usize| {
         let (origin, normal) = (polygon::centre(&faces.ring(from)), faces[from].plane.normal);
         let clear = f64::from(faces[from].slack) * 2.0;
         walls.iter().any(|&wall| faces.hit(wall, origin, normal).is_some_and(|distance| distance > clear))
     };
     let probes: Vec<usize> = by_area(faces, walls, PROBES).collect();
-    probes.into_par_iter().filter(faces_another).count() as f64 > ENCLOSED * PROBES as f64
+    probes.into_par_iter().filter(faces_another).count() as f64 / PROBES as f64
 }
 
 struct Cells<'a> {

@@ -64,7 +64,7 @@ pub fn link(scene: &Scene, faces: &Faces, groups: &[Group], near: f64) -> (Optio
     }
     let warnings = problems(scene, &rooms);
     let reach = near * tolerance::NEAR_REACH;
-    (Some(Sectors { rooms, portals: scene.portals.len(), reach, kind: Kind::Named { index, shells } }), warnings)
+    (Some(Sectors { rooms, reach, kind: Kind::Named { index, shells } }), warnings)
 }
 
 fn flat_parts(corners: &[DVec3]) -> Vec<Ring> {

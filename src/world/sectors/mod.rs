@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-pub use find::find;
+pub use find::{by_area, find, share_facing_another};
 pub use link::link;
 
 use self::shell::{Place, Shell};
@@ -22,8 +22,6 @@ use crate::geometry::{Bounds, BoxIndex, Plane, Ring};
 
 pub struct Sectors {
     pub rooms: Vec<Room>,
-    /// One-way portals as the level counts them. A bent or concave one makes several openings.
-    pub portals: usize,
     /// Within this distance of a portal or a wall, the eye is on it.
     pub reach: f64,
     kind: Kind,

@@ -33,6 +33,7 @@ pub struct Builder<'a> {
     limit: usize,
     pieces: AtomicUsize,
     steps: AtomicUsize,
+    advance: &'a (dyn Fn(f64) + Sync),
 }
 
 /// A subtree that one thread built, and the two below it that others did.
@@ -43,7 +44,12 @@ struct Branch {
 }
 
 impl Tree {
-    pub fn build(faces: &Faces, chosen: impl Iterator<Item = usize>, purpose: Purpose) -> Result<Self> {
+    pub fn build(
+        faces: &Faces,
+        chosen: impl Iterator<Item = usize>,
+        purpose: Purpose,
+        advance: &(dyn Fn(f64) + Sync),
+    ) -> Result<Self> {
         let pieces: Vec<Piece> = chosen.map(|face| Piece { ring: faces.ring(face), face: face as u32 }).collect();
         if pieces.is_empty() {
             return Ok(Self::default());
@@ -56,10 +62,11 @@ impl Tree {
             limit: limits::FRAGMENTS + limits::FRAGMENTS_PER_POLYGON * pieces.len(),
             pieces: AtomicUsize::new(pieces.len()),
             steps: AtomicUsize::new(0),
+            advance,
         };
         let has_wires = pieces.iter().any(|piece| piece.ring.len() < 3);
         let mut tree = Self { origin: builder.origin, thickness: builder.thickness, has_wires, ..Self::default() };
-        tree.graft(builder.branch(pieces, 0)?);
+        tree.graft(builder.branch(pieces, 0, 1.0)?);
         Ok(tree)
     }
 
@@ -85,11 +92,14 @@ impl Tree {
 }
 
 impl Builder<'_> {
-    fn branch(&self, pieces: Vec<Piece>, depth: usize) -> Result<Branch> {
+    /// `share` is this branch's part of the whole work.
+    fn branch(&self, pieces: Vec<Piece>, depth: usize, share: f64) -> Result<Branch> {
         let mut tree = Tree::default();
         if pieces.len() >= PARALLEL_PIECES && depth < PARALLEL_DEPTH {
             let [front, back] = self.divide(pieces, &mut tree)?;
-            let (front, back) = rayon::join(|| self.branch(front, depth + 1), || self.branch(back, depth + 1));
+            let before = share * front.len() as f64 / (front.len() + back.len()).max(1) as f64;
+            let (front, back) =
+                rayon::join(|| self.branch(front, depth + 1, before), || self.branch(back, depth + 1, share - before));
             return Ok(Branch { tree, children: Some(Box::new([front?, back?])) });
         }
         let mut waiting: Vec<(Vec<Piece>, Option<(usize, usize)>)> = vec![(pieces, None)];
@@ -104,6 +114,7 @@ impl Builder<'_> {
             let [front, back] = self.divide(pieces, &mut tree)?;
             waiting.extend([(back, Some((node, 1))), (front, Some((node, 0)))]);
         }
+        (self.advance)(share);
         Ok(Branch { tree, children: None })
     }
 

@@ -1,0 +1,337 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
+use farside::scene::{SortKey, Texture};
+use farside::teach::{Lesson, Stereo, View};
+use farside::{Camera, Filter, InstructionSet, Settings, Splits, limits};
+
+/// The most threads that can be asked for.
+const THREADS: u64 = 1024;
+
+/// A software rasterizer with portals, splitting planes and no z-buffer. With no command, it opens a window.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub window: WindowArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a PNG, a GIF, or a folder of frames
+    Render(RenderArgs),
+    /// Time frames along a path; lists such as `--splits off,exact` are swept
+    Bench(BenchArgs),
+    /// Count each order's wrong pixels against a ray caster
+    Compare(CompareArgs),
+    /// Count what a level holds, and check it
+    Info(InfoArgs),
+    /// Write a level as .lvl or .obj
+    Convert(ConvertArgs),
+    /// List the built-in levels
+    Levels,
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct WindowArgs {
+    #[command(flatten)]
+    pub level: LevelArgs,
+    #[command(flatten)]
+    pub route: RouteArgs,
+    #[command(flatten)]
+    pub frame: FrameArgs,
+    #[command(flatten)]
+    pub lesson: LessonArgs,
+    /// The most frames a second; 0 for no cap
+    #[arg(long, default_value_t = 60)]
+    pub fps: u32,
+    /// Render at this share of the window's size
+    #[arg(long, default_value_t = 1.0, value_parser = within(0.1..=1.0))]
+    pub scale: f64,
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    #[command(flatten)]
+    pub level: LevelArgs,
+    /// NAME.png, NAME.gif, or DIR/ for 0000.png and so on
+    #[arg(short, long)]
+    pub output: PathBuf,
+    /// Paint one frame polygon by polygon, into a GIF or a folder
+    #[arg(long)]
+    pub slowly: bool,
+    #[command(flatten)]
+    pub route: RouteArgs,
+    #[command(flatten)]
+    pub frame: FrameArgs,
+    #[command(flatten)]
+    pub lesson: LessonArgs,
+}
+
+#[derive(Args)]
+pub struct BenchArgs {
+    #[command(flatten)]
+    pub level: LevelArgs,
+    /// Timed passes along the path, after one to warm up
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub passes: u32,
+    /// Print one JSON object, which --baseline reads back
+    #[arg(long)]
+    pub json: bool,
+    /// Write every frame's times
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Write a page with plots
+    #[arg(long, value_name = "HTML")]
+    pub report: Option<PathBuf>,
+    /// Compare with a run saved from --json
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Fail if a mean is this many percent slower than the baseline's
+    #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = within(0.0..=1e6))]
+    pub max_slowdown: Option<f64>,
+    #[command(flatten)]
+    pub route: RouteArgs,
+    #[command(flatten)]
+    pub frame: FrameArgs,
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    #[command(flatten)]
+    pub level: LevelArgs,
+    /// Write the worst frame in the three orders, with the errors marked
+    #[arg(short, long, value_name = "PNG")]
+    pub output: Option<PathBuf>,
+    /// Write a page with plots and the worst frames
+    #[arg(long, value_name = "HTML")]
+    pub report: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub route: RouteArgs,
+    #[command(flatten)]
+    pub frame: FrameArgs,
+}
+
+#[derive(Args)]
+pub struct InfoArgs {
+    #[command(flatten)]
+    pub level: LevelArgs,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+#[command(mut_arg("level", |level| level.required(true).default_value(None)))]
+pub struct ConvertArgs {
+    #[command(flatten)]
+    pub level: LevelArgs,
+    /// NAME.lvl or NAME.obj; textures go in a folder beside it
+    pub output: PathBuf,
+}
+
+#[derive(Args, Clone)]
+pub struct LevelArgs {
+    /// A file, or the name of a built-in level
+    #[arg(default_value = farside::BUILT_IN[0].name)]
+    pub level: PathBuf,
+    /// Which map of a WAD file [default: the first]
+    #[arg(long, value_name = "NAME", help_heading = "Level")]
+    pub map: Option<String>,
+    /// The game that an add-on WAD takes its textures from
+    #[arg(long, value_name = "FILE", help_heading = "Level")]
+    pub iwad: Option<PathBuf>,
+    /// Whether backs of polygons are drawn [default: as the format says]
+    #[arg(long, value_parser = one_of([("cull", false), ("draw", true)]), help_heading = "Level")]
+    pub backfaces: Option<bool>,
+    /// Threads [default: one for each core]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = clap::value_parser!(u64).range(1..=THREADS), help_heading = "Level")]
+    pub threads: Vec<u64>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Where to look")]
+pub struct RouteArgs {
+    /// x,y,z,yaw,pitch[,roll] in metres and degrees, or one of the level's cameras by name
+    #[arg(long, value_name = "POSE", allow_hyphen_values = true, conflicts_with = "path", value_parser = pose_or_name)]
+    pub camera: Option<String>,
+    /// A camera path [default: the level's tour, or a seeded path of its own]
+    #[arg(long, value_name = "CSV")]
+    pub path: Option<PathBuf>,
+    /// Take at most this many frames, spread evenly
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=limits::PATH_POSES as i64))]
+    pub frames: Option<u32>,
+    /// Horizontal field of view in degrees [default: 90, or the named camera's]
+    #[arg(long, value_name = "DEGREES", value_parser = within(Camera::FOV))]
+    pub fov: Option<f64>,
+    /// Seconds on the clock of moving things, at the start
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_hyphen_values = true, value_parser = within(-1e9..=1e9))]
+    pub time: f64,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "How to render")]
+pub struct FrameArgs {
+    /// The order of painting
+    #[arg(long, default_value = "exact", value_delimiter = ',', value_parser = one_of(Splits::ALL.map(|splits| (splits.name(), splits))))]
+    pub splits: Vec<Splits>,
+    /// The depth that `off` and `classic` sort by
+    #[arg(long, default_value = "farthest", value_parser = one_of(SortKey::ALL.map(|key| (key.name(), key))))]
+    pub sort: SortKey,
+    /// Cull sectors through portals
+    #[arg(long, default_value = "on", value_delimiter = ',', value_parser = on_off())]
+    pub portals: Vec<bool>,
+    /// Skip pixels that would be painted over
+    #[arg(long, default_value = "on", value_delimiter = ',', value_parser = on_off())]
+    pub trim: Vec<bool>,
+    /// Apply lights
+    #[arg(long, default_value = "on", action = ArgAction::Set, value_parser = on_off())]
+    pub light: bool,
+    /// How textures are sampled
+    #[arg(long, default_value = "nearest", value_delimiter = ',', value_parser = one_of(Filter::ALL.map(|filter| (filter.name(), filter))))]
+    pub filter: Vec<Filter>,
+    /// The colour where nothing is drawn [default: the level's sky, or dark grey]
+    #[arg(long, value_name = "RRGGBB", value_parser = Texture::parse_texel)]
+    pub background: Option<u32>,
+    /// Pixels [default: 1280x720; 1920x1080 for bench; 640x360 for compare and GIFs]
+    #[arg(long, value_name = "WxH", value_delimiter = ',')]
+    pub size: Vec<Size>,
+    /// Vector instructions [default: the fastest]
+    #[arg(long, value_name = "SET", value_delimiter = ',', value_parser = one_of(InstructionSet::available().into_iter().map(|set| (set.name(), set))))]
+    pub simd: Vec<InstructionSet>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "What to show")]
+pub struct LessonArgs {
+    /// A view of how the picture is made
+    #[arg(long, default_value = "plain", value_parser = one_of(View::ALL.map(|view| (view.name(), view))))]
+    pub view: View,
+    /// Show another order in the right half
+    #[arg(long, value_name = "SPLITS", value_parser = one_of(Splits::ALL.map(|splits| (splits.name(), splits))))]
+    pub wipe: Option<Splits>,
+    /// Mark wrong pixels
+    #[arg(long)]
+    pub errors: bool,
+    /// Keep the culling as it is from this pose or named camera
+    #[arg(long, value_name = "POSE", allow_hyphen_values = true, value_parser = pose_or_name)]
+    pub freeze: Option<String>,
+    /// Render for two eyes
+    #[arg(long, value_parser = one_of([("side-by-side", Stereo::SideBySide), ("red-cyan", Stereo::RedCyan)]))]
+    pub stereo: Option<Stereo>,
+}
+
+/// Width and height.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Size(pub [usize; 2]);
+
+impl Size {
+    pub const LARGE: Self = Self([1920, 1080]);
+    pub const MEDIUM: Self = Self([1280, 720]);
+    pub const SMALL: Self = Self([640, 360]);
+
+    pub fn pixels(self) -> usize {
+        self.0[0] * self.0[1]
+    }
+
+    pub fn aspect(self) -> f64 {
+        self.0[0] as f64 / self.0[1] as f64
+    }
+}
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let side = |word: &str| word.trim().parse().ok().filter(|side| (1..=limits::FRAME_SIDE).contains(side));
+        let size =
+            text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(Self([side(width)?, side(height)?])));
+        size.ok_or_else(|| format!("a size is WxH, with each side from 1 to the limit of {}", limits::FRAME_SIDE))
+    }
+}
+
+impl std::fmt::Display for Size {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}x{}", self.0[0], self.0[1])
+    }
+}
+
+impl FrameArgs {
+    /// The settings, size and instructions, for a command that cannot sweep lists.
+    pub fn single(&self, size: Size) -> (Settings, Size, InstructionSet) {
+        let (splits, filter) =
+            (only("splits", &self.splits).unwrap_or_default(), only("filter", &self.filter).unwrap_or_default());
+        let (portals, trim) = (only("portals", &self.portals) != Some(false), only("trim", &self.trim) != Some(false));
+        (
+            Settings { splits, filter, portals, trim, ..self.unswept() },
+            only("size", &self.size).unwrap_or(size),
+            only("simd", &self.simd).unwrap_or_default(),
+        )
+    }
+
+    pub fn unswept(&self) -> Settings {
+        Settings { sort: self.sort, light: self.light, background: self.background, ..Settings::default() }
+    }
+}
+
+impl LessonArgs {
+    pub fn lesson(&self, frozen: Option<Camera>, eye_distance: f64) -> Lesson {
+        let (wipe, stereo) = (self.wipe.map(|splits| (splits, 0.5)), self.stereo.map(|stereo| (stereo, eye_distance)));
+        Lesson { view: self.view, frozen, progress: None, wipe, errors: self.errors, stereo }
+    }
+}
+
+pub fn only<T: Copy>(option: &str, values: &[T]) -> Option<T> {
+    if values.len() > 1 {
+        misused(&format!("--{option} takes one value here; only `bench` sweeps a list"));
+    }
+    values.first().copied()
+}
+
+/// Ends the program as for any other bad usage.
+pub fn misused(message: &str) -> ! {
+    Cli::command().error(ErrorKind::InvalidValue, message).exit()
+}
+
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<(&str, T)> = choices.into_iter().collect();
+    let names = PossibleValuesParser::new(choices.iter().map(|&(name, _)| name));
+    names.try_map(move |word| {
+        choices.iter().find(|&&(name, _)| name == word).map(|&(_, value)| value).ok_or("not one of the choices")
+    })
+}
+
+fn on_off() -> impl TypedValueParser<Value = bool> {
+    one_of([("on", true), ("off", false)])
+}
+
+fn within(range: std::ops::RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone + Send + Sync {
+    move |word| {
+        word.parse()
+            .ok()
+            .filter(|number| range.contains(number))
+            .ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+/// Anything with a comma must be a pose. A name can only be checked against the level.
+fn pose_or_name(word: &str) -> farside::Result<String> {
+    if word.contains(',') {
+        word.parse::<farside::Pose>()?;
+    }
+    Ok(word.to_owned())
+}

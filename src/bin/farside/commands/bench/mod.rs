@@ -1,0 +1,135 @@
+//! `farside bench`: times frames along a fixed path, on a fixed clock, with no frame limiter.
+
+mod baseline;
+mod output;
+mod results;
+
+use farside::{Error, InstructionSet, Renderer, Result, Settings, Stats, World};
+
+use self::results::{Machine, Results, Run, Setup};
+use super::milliseconds;
+use crate::cli::{self, BenchArgs, Size};
+use crate::console;
+use crate::route::Shot;
+
+/// Frames of a level's own path.
+const FRAMES: usize = 200;
+/// The most frames that are timed in all, since each one's figures are kept.
+const TIMED: usize = 5_000_000;
+
+/// One combination of the swept options, and its frames so far.
+struct Trial {
+    settings: Settings,
+    size: Size,
+    threads: usize,
+    instructions: InstructionSet,
+    renderer: Renderer,
+    frames: Vec<Stats>,
+}
+
+pub fn run(args: &BenchArgs) -> Result<()> {
+    let baseline = args.baseline.as_deref().map(baseline::load).transpose()?;
+    let (mut trials, level) = (trials(args), args.level.load()?);
+    args.route.protect(&level, [&args.csv, &args.report].into_iter().flatten().map(|path| path.as_path()))?;
+    let shots = args.route.shots(&level.world, trials[0].size, FRAMES)?;
+    if shots.len() * trials.len() * args.passes as usize > TIMED {
+        cli::misused(&format!("this would time more than the limit of {TIMED} frames"));
+    }
+
+    // The trials take turns pass by pass, so that a busy moment on the machine falls on all alike.
+    let bar = console::progress("timing", trials.len() * (1 + args.passes as usize));
+    let mut pixels = vec![0; trials.iter().map(|trial| trial.size.pixels()).max().unwrap_or(0)];
+    for pass in 0..=args.passes {
+        for trial in &mut trials {
+            if trial.threads == rayon::current_num_threads() {
+                trial.pass(&level.world, &shots, &mut pixels)?;
+            } else {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(trial.threads).build().map_err(Error::new)?;
+                pool.install(|| trial.pass(&level.world, &shots, &mut pixels))?;
+            }
+            trial.frames.truncate(if pass == 0 { 0 } else { usize::MAX });
+            bar.inc(1);
+        }
+    }
+    drop(bar);
+
+    let runs: Vec<Run> = trials.iter().map(|trial| Run::new(trial.setup(), &trial.frames)).collect();
+    let (load_ms, machine) = (milliseconds(level.load_time), Machine::this());
+    let mut results = Results {
+        format: results::FORMAT,
+        level: level.name,
+        poses: shots.len(),
+        passes: args.passes,
+        load_ms,
+        machine,
+        first: runs[0].clone(),
+        runs,
+    };
+    let verdict = baseline.map(|baseline| baseline::compare(&mut results, &baseline, args.max_slowdown));
+    let frames: Vec<&[Stats]> = trials.iter().map(|trial| &trial.frames[..]).collect();
+    args.csv.iter().try_for_each(|path| farside::write_file(path, &output::csv(&results, &frames)?))?;
+    args.report.iter().try_for_each(|path| farside::write_file(path, output::page(&results, &frames)?.as_bytes()))?;
+    if args.json { console::print_json(&results) } else { console::print(output::text(&results)) }?;
+    verdict.unwrap_or(Ok(()))
+}
+
+/// Every combination of the lists. Later options vary faster.
+fn trials(args: &BenchArgs) -> Vec<Trial> {
+    type Point = (Settings, Size, usize, InstructionSet);
+    fn sweep<T: Copy>(points: &mut Vec<Point>, values: &[T], set: impl Fn(&mut Point, T)) {
+        let with = |mut point: Point, value: T| {
+            set(&mut point, value);
+            point
+        };
+        if !values.is_empty() {
+            *points = points
+                .iter()
+                .flat_map(|&point| values.iter().map(move |&value| (point, value)))
+                .map(|(point, value)| with(point, value))
+                .collect();
+        }
+    }
+    let (frame, points) = (
+        &args.frame,
+        &mut vec![(args.frame.unswept(), Size::LARGE, rayon::current_num_threads(), InstructionSet::default())],
+    );
+    sweep(points, &frame.size, |point, size| point.1 = size);
+    sweep(points, &args.level.threads, |point, threads| point.2 = threads as usize);
+    sweep(points, &frame.simd, |point, instructions| point.3 = instructions);
+    sweep(points, &frame.filter, |point, filter| point.0.filter = filter);
+    sweep(points, &frame.splits, |point, splits| point.0.splits = splits);
+    sweep(points, &frame.trim, |point, trim| point.0.trim = trim);
+    sweep(points, &frame.portals, |point, portals| point.0.portals = portals);
+    let trial = |&(settings, size, threads, instructions): &Point| Trial {
+        settings,
+        size,
+        threads,
+        instructions,
+        renderer: Renderer::with_instructions(instructions),
+        frames: Vec::new(),
+    };
+    points.iter().map(trial).collect()
+}
+
+impl Trial {
+    fn pass(&mut self, world: &World, shots: &[Shot], pixels: &mut [u32]) -> Result<()> {
+        for &Shot { time, camera } in shots {
+            let pixels = &mut pixels[..self.size.pixels()];
+            self.frames.push(self.renderer.render(
+                world,
+                &camera,
+                &Settings { time, ..self.settings },
+                pixels,
+                self.size.0[0],
+            )?);
+        }
+        Ok(())
+    }
+
+    fn setup(&self) -> Setup {
+        let Settings { splits, portals, trim, light, filter, .. } = self.settings;
+        let (filter, size, simd) =
+            (filter.name().to_owned(), self.size.to_string(), self.instructions.name().to_owned());
+        Setup { splits, portals, trim, light, filter, size, threads: self.threads, simd }
+    }
+}

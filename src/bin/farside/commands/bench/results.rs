@@ -1,0 +1,158 @@
+//! A benchmark's figures, as `--json` prints them and `--baseline` reads them back.
+
+use farside::{Splits, Stats};
+use serde::{Deserialize, Serialize};
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
+
+use crate::commands::{mean, milliseconds};
+
+/// The version of this JSON. Every later farside must still read it.
+pub const FORMAT: u32 = 1;
+
+#[derive(Serialize)]
+pub struct Results {
+    pub format: u32,
+    pub level: String,
+    /// Frames in one pass.
+    pub poses: usize,
+    pub passes: u32,
+    pub load_ms: f64,
+    #[serde(flatten)]
+    pub machine: Machine,
+    /// The first run's keys stand at the top level too, for scripts that sweep nothing.
+    #[serde(flatten)]
+    pub first: Run,
+    pub runs: Vec<Run>,
+}
+
+#[derive(Serialize)]
+pub struct Machine {
+    pub processor: String,
+    pub version: &'static str,
+}
+
+impl Machine {
+    pub fn this() -> Self {
+        let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        let processor = system.cpus().first().map_or(std::env::consts::ARCH, |cpu| cpu.brand().trim()).to_owned();
+        Self { processor, version: env!("CARGO_PKG_VERSION") }
+    }
+}
+
+/// What tells one run from another.
+#[derive(Serialize, Deserialize, Clone, PartialEq)]
+pub struct Setup {
+    pub splits: Splits,
+    pub portals: bool,
+    pub trim: bool,
+    pub light: bool,
+    pub filter: String,
+    pub size: String,
+    pub threads: usize,
+    pub simd: String,
+}
+
+impl Setup {
+    pub fn words(&self) -> [String; 7] {
+        let switch = |name: &str, on: bool| format!("{name} {}", if on { "on" } else { "off" });
+        let threads = format!("{} thread{}", self.threads, if self.threads == 1 { "" } else { "s" });
+        [
+            self.size.clone(),
+            threads,
+            self.simd.clone(),
+            self.filter.clone(),
+            self.splits.name().to_owned(),
+            switch("trim", self.trim),
+            switch("portals", self.portals),
+        ]
+    }
+}
+
+#[derive(Serialize, Clone)]
+pub struct Run {
+    #[serde(flatten)]
+    pub setup: Setup,
+    /// All that were timed: poses times passes.
+    pub frames: usize,
+    pub mean_ms: f64,
+    pub median_ms: f64,
+    pub p99_ms: f64,
+    pub worst_ms: f64,
+    pub fps: f64,
+    /// The first two stages are on one thread; the other two are summed over all threads.
+    pub portals_ms: f64,
+    pub sort_ms: f64,
+    pub trim_ms: f64,
+    pub paint_ms: f64,
+    /// The share of a frame's time outside the tiles.
+    pub serial_share: f64,
+    /// Over the frames in which portals culled.
+    pub mean_sectors: Option<f64>,
+    pub mean_polygons: f64,
+    pub mean_overdraw: f64,
+    /// Percent by which the mean is slower than the baseline's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slowdown: Option<f64>,
+}
+
+impl Run {
+    pub fn new(setup: Setup, frames: &[Stats]) -> Self {
+        let mut times: Vec<f64> = frames.iter().map(|frame| milliseconds(frame.total)).collect();
+        times.sort_by(f64::total_cmp);
+        let of = |figure: fn(&Stats) -> f64| mean(frames.iter().map(figure));
+        let (count, mean_ms) = (times.len(), mean(times.iter().copied()));
+        let sectors: Vec<f64> = frames.iter().filter_map(|frame| Some(frame.sectors? as f64)).collect();
+        Self {
+            setup,
+            frames: count,
+            mean_ms,
+            median_ms: (times[(count - 1) / 2] + times[count / 2]) / 2.0,
+            // The nearest rank: the least time that 99 frames in 100 do not exceed.
+            p99_ms: times[(99 * count).div_ceil(100) - 1],
+            worst_ms: times[count - 1],
+            fps: 1e3 / mean_ms,
+            portals_ms: of(|frame| milliseconds(frame.stages.portals)),
+            sort_ms: of(|frame| milliseconds(frame.stages.sort)),
+            trim_ms: of(|frame| milliseconds(frame.stages.trim)),
+            paint_ms: of(|frame| milliseconds(frame.stages.paint)),
+            serial_share: 1.0 - of(|frame| milliseconds(frame.stages.parallel)) / mean_ms,
+            mean_sectors: (!sectors.is_empty()).then(|| mean(sectors.into_iter())),
+            mean_polygons: of(|frame| frame.polygons as f64),
+            mean_overdraw: of(|frame| frame.overdraw),
+            slowdown: None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    fn figures(times: impl IntoIterator<Item = u64>) -> [f64; 4] {
+        let frames: Vec<Stats> =
+            times.into_iter().map(|ms| Stats { total: Duration::from_millis(ms), ..Stats::default() }).collect();
+        let (filter, size, simd) = Default::default();
+        let run = Run::new(
+            Setup { splits: Splits::Exact, portals: true, trim: true, light: true, filter, size, threads: 1, simd },
+            &frames,
+        );
+        [run.mean_ms, run.median_ms, run.p99_ms, run.worst_ms]
+    }
+
+    #[test]
+    fn one_frame_is_every_figure() {
+        assert_eq!(figures([4]), [4.0; 4]);
+    }
+
+    #[test]
+    fn one_slow_frame_in_a_thousand_shows_in_the_worst_and_the_mean_only() {
+        assert_eq!(figures((0..1000).map(|frame| if frame == 500 { 1002 } else { 2 })), [3.0, 2.0, 2.0, 1002.0]);
+    }
+
+    #[test]
+    fn the_median_and_the_percentile_of_a_hundred() {
+        assert_eq!(figures((1..=100).rev())[1..], [50.5, 99.0, 100.0]);
+    }
+}

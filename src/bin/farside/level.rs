@@ -1,0 +1,55 @@
+//! Loads the level that the command line names.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use farside::{LoadOptions, Result, Scene, World};
+
+use crate::cli::LevelArgs;
+use crate::console;
+
+/// Steps of the progress bar, and how many of them reading counts for.
+const STEPS: u64 = 1_000_000;
+const READING: u64 = STEPS / 5;
+
+pub struct Level {
+    /// The file's name and the map's, without any folder.
+    pub name: String,
+    pub world: World,
+    pub files: Vec<PathBuf>,
+    pub maps: Vec<String>,
+    pub load_time: Duration,
+}
+
+impl LevelArgs {
+    pub fn read(&self) -> Result<Scene> {
+        let mut scene = Scene::load_with(&self.level, &LoadOptions { map: self.map.clone(), iwad: self.iwad.clone() })?;
+        self.backfaces.inspect(|&drawn| scene.set_two_sided(drawn));
+        Ok(scene)
+    }
+
+    /// Reads and compiles, without a word of any warnings.
+    pub fn compile(&self) -> Result<Level> {
+        let (start, bar) = (Instant::now(), console::progress("reading", STEPS as usize));
+        let scene = self.read()?;
+        bar.inc(READING);
+        bar.set_message("dividing polygons");
+        let (files, maps) = (scene.files.clone(), scene.maps.clone());
+        let world = World::with_progress(scene, &|share| bar.inc((share * (STEPS - READING) as f64) as u64));
+        let file = self.level.file_name().unwrap_or_default().to_string_lossy();
+        let name = maps
+            .first()
+            .map_or(file.to_string(), |first| format!("{file} {}", self.map.as_ref().unwrap_or(first).to_uppercase()));
+        Ok(Level {
+            name: farside::printable(&name),
+            world: world.map_err(|error| error.in_file(&self.level))?,
+            files,
+            maps,
+            load_time: start.elapsed(),
+        })
+    }
+
+    pub fn load(&self) -> Result<Level> {
+        self.compile().inspect(|level| console::warn(level.world.warnings()))
+    }
+}

@@ -1,0 +1,60 @@
+//! The levels that come with farside. All but the maze are the files in `levels/`.
+
+use std::path::Path;
+
+use super::{level, maze, rend386};
+use crate::error::Result;
+use crate::scene::Scene;
+
+/// A level that needs no files.
+#[derive(Debug, Clone, Copy)]
+pub struct BuiltIn {
+    /// What [`Scene::load`] knows it by.
+    pub name: &'static str,
+    /// What it shows.
+    pub about: &'static str,
+    source: Source,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Source {
+    Level(&'static str),
+    World(&'static str),
+    Maze,
+}
+
+macro_rules! level {
+    ($name:literal, $about:literal) => {
+        BuiltIn {
+            name: $name,
+            about: $about,
+            source: Source::Level(include_str!(concat!("../../levels/", $name, ".toml"))),
+        }
+    };
+}
+
+/// All the built-in levels. The first is the default.
+pub const BUILT_IN: [BuiltIn; 7] = [
+    level!("showcase", "A building to walk through, with baked light, glass and things that move"),
+    level!("slanted-wall", "A wall between two boxes, which no depth sort gets right and one plane does"),
+    level!("three-rooms", "Three rooms, two doorways and four one-way portals"),
+    level!("planks", "Three planks in a cycle, which no order of whole polygons can paint"),
+    level!("off-centre", "An object whose centre is across a plane from most of it"),
+    BuiltIn {
+        name: "windmill",
+        about: "A small world in REND386's own format, with splits placed by hand",
+        source: Source::World(include_str!("../../levels/windmill.wld")),
+    },
+    BuiltIn { name: "maze", about: "Generated rooms for benchmarks; maze:N has N sectors", source: Source::Maze },
+];
+
+/// `None` if no built-in level has this name.
+pub fn read(name: &str) -> Option<Result<Scene>> {
+    let (name, size) = name.split_once(':').map_or((name, None), |(name, size)| (name, Some(size)));
+    match (BUILT_IN.iter().find(|level| level.name.eq_ignore_ascii_case(name))?.source, size) {
+        (Source::Maze, size) => Some(maze::generate(size)),
+        (Source::Level(text), None) => Some(level::read(text, Path::new(""))),
+        (Source::World(text), None) => Some(rend386::read_world(text, Path::new(name))),
+        _ => None,
+    }
+}

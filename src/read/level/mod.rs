@@ -1,0 +1,160 @@
+//! farside's own level format: TOML, for writing by hand. `docs/levels.md` describes it.
+
+mod format;
+mod materials;
+mod objects;
+pub mod patterns;
+mod primitives;
+mod rooms;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use glam::{DAffine3, DVec3, Vec3};
+use serde::Deserialize;
+use toml::Spanned;
+
+use self::format::{File, Name, plain};
+use self::materials::Palette;
+use crate::error::{Error, Result, bail};
+use crate::limits;
+use crate::scene::{Area, Camera, CameraPath, Light, Lighting, NamedCamera, Pose, Scene, Source, Split};
+
+/// The newest version of the format.
+const VERSION: i64 = 1;
+
+/// A level on its way from the file to the scene.
+struct Level<'a> {
+    text: &'a str,
+    folder: &'a Path,
+    file: &'a File,
+    scene: Scene,
+    palette: Palette<'a>,
+    lights: Vec<Light>,
+    rooms: HashMap<&'a str, usize>,
+    objects: HashMap<&'a str, usize>,
+    splits: HashMap<&'a str, usize>,
+}
+
+pub fn read(text: &str, folder: &Path) -> Result<Scene> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: Option<Spanned<i64>>,
+    }
+    // The version comes first, since a newer file's other keys would only confuse.
+    let text = &super::text::lines(text).map(|(_, line)| line).collect::<Vec<_>>().join("\n");
+    let syntax = |error: toml::de::Error| {
+        Error::new(error.message().trim()).at_line(line(text, error.span().unwrap_or_default()))
+    };
+    match toml::from_str::<Header>(text).map_err(syntax)?.version {
+        None => return Err(Error::new(format!("a level starts with `version = {VERSION}`")).at_line(1)),
+        Some(version) if *version.get_ref() != VERSION => {
+            return Err(Error::new(format!("this farside reads version {VERSION}, not {version}"))
+                .at_line(line(text, version.span())));
+        }
+        Some(_) => {}
+    }
+    let file = &toml::from_str(text).map_err(syntax)?;
+    let (scene, palette, lights, rooms, objects, splits) = Default::default();
+    let mut level = Level { text, folder, file, scene, palette, lights, rooms, objects, splits };
+    level.add_materials()?;
+    level.add_splits()?;
+    level.add_rooms()?;
+    level.add_objects()?;
+    level.add_lights()?;
+    level.add_cameras()?;
+    if level.scene.bounds().is_empty() {
+        bail!("the level has no rooms and no objects");
+    }
+    Ok(level.scene)
+}
+
+fn line(text: &str, span: Range<usize>) -> usize {
+    text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1
+}
+
+impl Level<'_> {
+    /// Gives an error the line of `place`.
+    fn at<T, R>(&self, place: &Spanned<T>, result: Result<R>) -> Result<R> {
+        result.map_err(|error| error.at_line(line(self.text, place.span())))
+    }
+
+    fn fault<T, R>(&self, place: &Spanned<T>, message: impl std::fmt::Display) -> Result<R> {
+        self.at(place, Err(Error::new(message)))
+    }
+
+    fn find(&self, known: &HashMap<&str, usize>, what: &str, name: &Name) -> Result<usize> {
+        known
+            .get(name.get_ref().as_str())
+            .map_or_else(|| self.fault(name, format!("no {what} is named {:?}", name.get_ref())), |&found| Ok(found))
+    }
+
+    fn add_splits(&mut self) -> Result<()> {
+        for (index, entry) in self.file.split.iter().enumerate() {
+            let split = entry.get_ref();
+            if split.normal.get() == DVec3::ZERO {
+                return self.fault(entry, "a split's normal cannot be zero");
+            }
+            self.scene.splits.push(Split { point: split.at.get(), normal: split.normal.get() });
+            self.splits.extend(split.name.as_deref().map(|name| (name, index)));
+        }
+        self.scene.areas =
+            self.file.area.iter().map(|area| Area { name: area.name.clone(), point: area.at.get() }).collect();
+        Ok(())
+    }
+
+    /// `place` carries the light, when it is part of an object.
+    fn add_light(&mut self, entry: &Spanned<format::Light>, place: &DAffine3) -> Result<()> {
+        let light = entry.get_ref();
+        let source = match (light.sun, light.at, light.range.map_or(8.0, |range| range.0)) {
+            (Some(sun), None, _) if sun.get() != DVec3::ZERO => {
+                Source::Sun { direction: place.transform_vector3(sun.get()) }
+            }
+            (None, at, range) if range > 0.0 => {
+                Source::Lamp { position: place.transform_point3(at.map_or(DVec3::ZERO, |at| at.get())), range }
+            }
+            _ => {
+                return self
+                    .fault(entry, "a light has either `sun`, the direction towards it, or `at` and a positive `range`");
+            }
+        };
+        let colour = light.colour.map_or(Vec3::ONE, |colour| colour.0)
+            * light.strength.map_or(1.0, |strength| strength.0 as f32);
+        self.lights.push(Light { source, colour });
+        self.at(entry, limits::check(self.lights.len(), limits::LIGHTS, "lights"))
+    }
+
+    /// A level with no lights of its own keeps the studio light.
+    fn add_lights(&mut self) -> Result<()> {
+        self.file.light.iter().try_for_each(|light| self.add_light(light, &DAffine3::IDENTITY))?;
+        if !self.lights.is_empty() || self.file.ambient.is_some() {
+            let ambient = self.file.ambient.map_or(Vec3::splat(0.25), |ambient| ambient.0);
+            self.scene.lighting = Lighting { ambient, lights: std::mem::take(&mut self.lights), baked: true };
+        }
+        Ok(())
+    }
+
+    fn add_cameras(&mut self) -> Result<()> {
+        for entry in &self.file.camera {
+            let named = entry.get_ref();
+            let mut camera = Camera::from(self.at(entry, Pose::from_slice(&plain(&named.pose)))?);
+            camera.fov = named.fov.map_or(camera.fov, |fov| fov.0);
+            self.at(entry, camera.check())?;
+            let parent = named.parent.as_ref().map(|parent| self.find(&self.objects, "object", parent)).transpose()?;
+            self.scene.cameras.push(NamedCamera { name: named.name.clone(), camera, parent });
+        }
+        let mut stops: Vec<(f64, Pose)> = Vec::new();
+        for stop in self.file.tour.iter().flat_map(|tour| &tour.get_ref().stops) {
+            match plain(stop.get_ref()).split_first().map(|(&time, pose)| (time, Pose::from_slice(pose))) {
+                Some((time, Ok(pose))) if stops.last().map_or(time >= 0.0, |last| last.0 < time) => {
+                    self.at(stop, limits::check(time as usize, limits::TOUR_SECONDS, "seconds of tour"))?;
+                    stops.push((time, pose));
+                }
+                _ => return self.fault(stop, "a stop is [time, x, y, z, yaw, pitch], and later than the one before"),
+            }
+        }
+        self.scene.tour = (!stops.is_empty()).then(|| CameraPath::through(&stops));
+        Ok(())
+    }
+}

@@ -1,0 +1,267 @@
+//! Generated textures, so that a level can look good without any image file.
+//!
+//! A pattern gives each point of the unit square a colour and a height. The heights are then lit from the top left.
+
+use glam::{IVec2, Vec2, Vec3, vec2};
+use serde::Deserialize;
+
+use crate::scene::Texture;
+
+/// Texels along each side.
+pub const SIDE: usize = 256;
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pattern {
+    Bricks,
+    Blocks,
+    Cobbles,
+    Tiles,
+    Chequer,
+    Planks,
+    Plaster,
+    Marble,
+    Panels,
+    Frieze,
+    Carpet,
+    Books,
+    Stained,
+    Grate,
+    Water,
+    Leaves,
+}
+
+/// One point of a pattern. The height is in texels.
+struct Sample {
+    colour: Vec3,
+    height: f32,
+    solid: bool,
+}
+
+fn solid(colour: Vec3, height: f32) -> Sample {
+    Sample { colour, height, solid: true }
+}
+
+impl Pattern {
+    /// The main colour, a second that varies it, and a third for joints or ornament.
+    fn default_colours(self) -> [u32; 3] {
+        match self {
+            Self::Bricks => [0x9a5a40, 0x6f4232, 0x6b6358],
+            Self::Blocks => [0xa39a88, 0x847d70, 0x4d4840],
+            Self::Cobbles => [0x8d8a82, 0x6c675e, 0x35322a],
+            Self::Tiles => [0x9b8e78, 0x7d7566, 0x3f3a32],
+            Self::Chequer => [0xd6cfbf, 0x3c3f44, 0x57524a],
+            Self::Planks => [0x8d6238, 0x64421f, 0x24170b],
+            Self::Plaster => [0xcfc4ab, 0xb0a48a, 0x8d826c],
+            Self::Marble => [0xd9d4c8, 0xbdb6a6, 0x6f6a62],
+            Self::Panels => [0x7a8088, 0x7a5a3c, 0x26282c],
+            Self::Frieze => [0x8f846c, 0x71684f, 0xc9a54e],
+            Self::Carpet => [0x8a1f22, 0x1f2c55, 0xc9a04a],
+            Self::Books => [0x8c3428, 0x2f5a52, 0x4a2f18],
+            Self::Stained => [0xe03c3c, 0x3c6ce8, 0xf4cc48],
+            Self::Grate => [0x4a4844, 0x5d4028, 0x222222],
+            Self::Water => [0x2a7f96, 0x1a5472, 0xbfeaf0],
+            Self::Leaves => [0x5f8c34, 0x2f5a24, 0x14260f],
+        }
+    }
+
+    /// Draws it with the given colours in place of its first ones.
+    pub fn draw(self, colours: &[Vec3]) -> Texture {
+        let colours = with_defaults(colours, self.default_colours());
+        let point = |at: usize| (vec2((at % SIDE) as f32, (at / SIDE) as f32) + 0.5) / SIDE as f32;
+        let samples: Vec<Sample> = (0..SIDE * SIDE).map(|at| self.sample(point(at), colours)).collect();
+        let height = |x: usize, y: usize| samples[y % SIDE * SIDE + x % SIDE].height;
+        Texture::from_fn(&format!("{self:?}").to_lowercase(), SIDE, SIDE, |x, y| {
+            let slope = 0.6 * (height(x + 1, y) - height(x + SIDE - 1, y)) + height(x, y + 1) - height(x, y + SIDE - 1);
+            let sample = &samples[y * SIDE + x];
+            let texel = Texture::texel(sample.colour * (1.0 + (0.11 * slope).clamp(-0.5, 0.4)));
+            if sample.solid { texel } else { texel & 0x00ff_ffff }
+        })
+    }
+
+    fn sample(self, p: Vec2, [main, second, third]: [Vec3; 3]) -> Sample {
+        let (grain, stain) = (noise(p, vec2(64.0, 64.0), 2, 1), noise(p, vec2(4.0, 4.0), 4, 2));
+        let worn = 0.62 + 0.5 * stain + 0.26 * grain;
+        // A stone with a bevelled edge, set in mortar.
+        let set = |stone: Piece, joint: f32, bevel: f32, rough: f32| {
+            let raised = ramp(stone.inset + rough * (noise(p, vec2(20.0, 20.0), 2, 3) - 0.5), joint, joint + bevel);
+            let colour = main.lerp(second, stone.roll(0)) * (0.88 + 0.24 * stone.roll(1));
+            solid(
+                third.lerp(colour, ramp(raised, 0.0, 0.45)) * worn,
+                3.5 * raised + rough * (0.45 * grain + 2.2 * stain),
+            )
+        };
+        let veined = |base: Vec3, seed: u32| {
+            let vein = ((p.x + p.y + 0.9 * noise(p, vec2(3.0, 3.0), 5, seed)) * 3.0).fract();
+            base.lerp(third, 0.5 * (1.0 - ramp((vein - 0.5).abs(), 0.0, 0.1))) * (0.9 + 0.2 * stain)
+        };
+        match self {
+            Self::Bricks => set(courses(p, vec2(5.0, 14.0), 0.5), 0.8, 2.0, 2.5),
+            Self::Blocks => set(courses(p, vec2(2.0, 4.0), 0.5), 0.8, 4.0, 4.5),
+            Self::Tiles => set(courses(p, vec2(3.0, 3.0), 0.0), 0.6, 2.5, 2.0),
+            Self::Cobbles => set(cells(p, 7.0), 0.8, 7.0, 3.0),
+            Self::Leaves => set(cells(p, 22.0), 0.0, 3.5, 5.0),
+            Self::Chequer => {
+                let tile = courses(p, vec2(2.0, 2.0), 0.0);
+                let colour =
+                    veined(if tile.cell.element_sum() % 2 == 0 { main } else { second }, 4 + tile.cell.x as u32);
+                solid(third.lerp(colour, ramp(tile.inset, 0.3, 1.2)), 1.5 * ramp(tile.inset, 0.0, 2.0))
+            }
+            Self::Planks => {
+                let plank = courses(p, vec2(1.0, 10.0), 0.4);
+                let fibre = noise(p + plank.roll(2), vec2(4.0, 90.0), 3, 5);
+                let colour = main.lerp(second, 0.6 * plank.roll(0) + 0.4 * stain) * (0.66 + 0.68 * fibre);
+                solid(third.lerp(colour, ramp(plank.inset, 0.2, 1.4)), 2.0 * ramp(plank.inset, 0.0, 2.0) + fibre)
+            }
+            Self::Plaster => {
+                solid(main.lerp(second, ramp(stain, 0.35, 0.75)).lerp(third, 0.3 * grain), 0.8 * grain + 7.0 * stain)
+            }
+            Self::Marble => solid(veined(main.lerp(second, stain), 6), 0.0),
+            Self::Panels => {
+                let plate = courses(p, vec2(2.0, 2.0), 0.0);
+                let rivet = 1.0 - ramp((((plate.within - 0.5).abs() - 0.41) * 128.0).length(), 1.5, 4.0);
+                let rust = ramp(0.6 * stain + 0.4 * noise(p, vec2(30.0, 3.0), 3, 7) - 0.004 * plate.inset, 0.42, 0.62);
+                let colour = third.lerp(main.lerp(second, rust), ramp(plate.inset, 0.5, 2.0)) * worn;
+                solid(
+                    colour,
+                    3.0 * (ramp(plate.inset, 0.0, 3.0) + rivet) - 2.5 * ramp(plate.inset, 21.0, 24.0) + rust * grain,
+                )
+            }
+            Self::Frieze => {
+                let from_middle = (courses(p, vec2(2.0, 2.0), 0.0).within - 0.5).abs();
+                let (ring, diamond) = ((from_middle.length() - 0.27).abs(), from_middle.element_sum());
+                let ornament = (1.0 - ramp(ring, 0.025, 0.05)).max(1.0 - ramp(diamond, 0.13, 0.16));
+                let rail = ramp(from_middle.y, 0.37, 0.41);
+                solid(second.lerp(main, rail).lerp(third, ornament) * worn, 4.5 * ornament.max(rail) + grain)
+            }
+            Self::Carpet => {
+                let from_middle = (courses(p, vec2(2.0, 2.0), 0.0).within - 0.5).abs();
+                let step = ((from_middle * 32.0).floor().element_sum() as usize) % 16;
+                let colour = [
+                    third, third, second, second, second, third, main, main, main, main, main, main, main, third,
+                    second, second,
+                ][step];
+                solid(colour * (0.7 + 0.25 * stain + 0.35 * grain), grain)
+            }
+            Self::Books => books(p, [main, second, third], worn),
+            Self::Stained => {
+                let pane = cells(p, 6.0);
+                let colour = [main, second, third, second.lerp(Vec3::ONE, 0.5)][(pane.roll(0) * 3.99) as usize]
+                    * (0.75 + 0.5 * stain);
+                solid(colour * ramp(pane.inset, 0.8, 1.8).max(0.08), 0.0)
+            }
+            Self::Grate => {
+                let inset = courses(p, vec2(6.0, 3.0), 0.0).inset;
+                Sample { colour: main.lerp(second, stain) * worn, height: -inset, solid: inset < 5.0 }
+            }
+            Self::Water => {
+                let ripple = cells(p + 0.12 * vec2(stain, noise(p, vec2(4.0, 4.0), 2, 8)), 6.0).inset;
+                solid(main.lerp(second, stain).lerp(third, 0.45 * (1.0 - ramp(ripple, 0.0, 5.0))), 0.0)
+            }
+        }
+    }
+}
+
+/// Four shelves of books.
+fn books(p: Vec2, [main, second, wood]: [Vec3; 3], worn: f32) -> Sample {
+    let book = courses(p + vec2(0.02 * noise(p, vec2(16.0, 1.0), 1, 9), 0.0), vec2(28.0, 4.0), 0.25);
+    let (down, top) = (book.within.y, 0.1 + 0.25 * book.roll(1));
+    if down > 0.89 {
+        return solid(wood * worn * 1.3, 4.0);
+    }
+    if down < top || book.roll(3) < 0.06 {
+        return solid(wood * 0.3 * (0.4 + down), 0.0);
+    }
+    let cover = [main, second, main.lerp(wood, 0.6), Vec3::new(0.62, 0.52, 0.36), second.lerp(Vec3::Z * 0.4, 0.5)]
+        [(book.roll(0) * 4.99) as usize];
+    let gilt = [top + 0.08, 0.78].iter().any(|band| (down - band).abs() < 0.016);
+    let round = 1.0 - (2.0 * book.within.x - 1.0).powi(2);
+    solid(if gilt { Vec3::new(0.8, 0.65, 0.3) } else { cover } * worn * (0.5 + 0.6 * round), 2.0 * round)
+}
+
+/// The upper half of a sky: overhead at the top, and the horizon at the bottom.
+pub fn clouds(colours: &[Vec3]) -> Texture {
+    let [overhead, horizon, cloud] = with_defaults(colours, [0x2f5fae, 0xb9d2ea, 0xffffff]);
+    let (width, height) = (6 * SIDE, SIDE);
+    Texture::from_fn("sky", width, height, |x, y| {
+        let rise = 1.0 - (y as f32 + 0.5) / height as f32;
+        // Where the ray meets a flat layer of cloud.
+        let far = Vec2::from_angle(x as f32 / width as f32 * std::f32::consts::TAU) * (1.0 - rise * rise).sqrt()
+            / (rise + 0.2);
+        let cover = noise(far / 16.0 + 0.5, vec2(32.0, 32.0), 5, 10);
+        let lit = cloud.lerp(overhead.lerp(horizon, 0.45), ramp(cover, 0.56, 0.8));
+        Texture::texel(
+            horizon.lerp(overhead, rise.powf(0.8)).lerp(lit, 0.9 * ramp(cover, 0.48, 0.62) * ramp(rise, 0.0, 0.2)),
+        )
+    })
+}
+
+fn with_defaults(given: &[Vec3], defaults: [u32; 3]) -> [Vec3; 3] {
+    std::array::from_fn(|index| given.get(index).copied().unwrap_or(Texture::colour(defaults[index])))
+}
+
+/// The brick, tile or stone that holds a point.
+struct Piece {
+    cell: IVec2,
+    /// Where in it the point is, from 0 to 1.
+    within: Vec2,
+    /// Texels to its nearest edge.
+    inset: f32,
+}
+
+impl Piece {
+    /// A number from 0 to 1 that is the same all over the piece.
+    fn roll(&self, which: u32) -> f32 {
+        hash(self.cell, 100 + which)
+    }
+}
+
+/// A grid, with each row shifted along by a share of a cell.
+fn courses(p: Vec2, count: Vec2, shift: f32) -> Piece {
+    let at = p * count + vec2((p.y * count.y).floor() * shift, 0.0);
+    let within = at - at.floor();
+    Piece {
+        cell: at.floor().rem_euclid(count).as_ivec2(),
+        within,
+        inset: (within.min(1.0 - within) / count).min_element() * SIDE as f32,
+    }
+}
+
+/// Irregular stones: each is the ground nearest to one scattered point.
+fn cells(p: Vec2, count: f32) -> Piece {
+    let at = p * count;
+    let mut near: [(f32, IVec2); 9] = std::array::from_fn(|index| {
+        let corner = at.floor() + vec2((index % 3) as f32, (index / 3) as f32) - 1.0;
+        let cell = corner.rem_euclid(Vec2::splat(count)).as_ivec2();
+        (at.distance(corner + 0.15 + 0.7 * vec2(hash(cell, 20), hash(cell, 21))), cell)
+    });
+    near.select_nth_unstable_by(1, |a, b| a.0.total_cmp(&b.0));
+    Piece { cell: near[0].1, within: at.fract(), inset: (near[1].0 - near[0].0) * 0.5 / count * SIDE as f32 }
+}
+
+/// Smooth noise from 0 to 1 that repeats with the unit square. Each octave is twice as fine and half as strong.
+fn noise(p: Vec2, mut count: Vec2, octaves: u32, seed: u32) -> f32 {
+    let (mut sum, mut weights) = (0.0, 0.0);
+    for octave in 0..octaves {
+        let (at, period) = (p * count + count, count.as_ivec2());
+        let (cell, weight) = (at.as_ivec2(), 0.58_f32.powi(octave as i32));
+        let (low, high, t) = (cell % period, (cell + 1) % period, (at - cell.as_vec2()).map(|t| ramp(t, 0.0, 1.0)));
+        let row = |y: i32| {
+            hash(IVec2::new(low.x, y), seed + 31 * octave) * (1.0 - t.x)
+                + hash(IVec2::new(high.x, y), seed + 31 * octave) * t.x
+        };
+        (sum, weights, count) =
+            (sum + weight * (row(low.y) * (1.0 - t.y) + row(high.y) * t.y), weights + weight, count * 2.0);
+    }
+    sum / weights
+}
+
+fn hash(cell: IVec2, seed: u32) -> f32 {
+    fastrand::Rng::with_seed((cell.x as u64) << 40 ^ (cell.y as u64) << 20 ^ u64::from(seed)).f32()
+}
+
+/// Rises smoothly from 0 at `from` to 1 at `to`.
+fn ramp(value: f32, from: f32, to: f32) -> f32 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}

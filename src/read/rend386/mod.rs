@@ -1,0 +1,59 @@
+//! REND386's worlds (WLD), meshes (PLG) and jointed figures (FIG).
+//!
+//! They are read into a [`Model`] in their own terms: left-handed, in millimetres, with surfaces as descriptors. Only
+//! [`Model::into_scene`] knows how those become ours.
+
+mod animation;
+mod fig;
+mod model;
+mod plg;
+mod simulate;
+mod statements;
+mod surfaces;
+mod wld;
+
+use std::path::Path;
+
+use glam::DVec3;
+
+use self::model::{Model, Node};
+use self::wld::Reader;
+use super::files;
+use crate::error::{Result, bail};
+use crate::scene::Scene;
+
+pub fn read_world(text: &str, path: &Path) -> Result<Scene> {
+    let mut reader = Reader::new(path);
+    reader.read(text, path)?;
+    let (model, warnings, files) = reader.finish();
+    if model.nodes.iter().all(|node| node.details.is_empty()) {
+        bail!(
+            "nothing in this world could be loaded{}",
+            warnings.first().map_or(String::new(), |first| format!(": {first}"))
+        );
+    }
+    Ok(Scene { warnings, files, ..model.into_scene() })
+}
+
+/// A PLG or FIG file by itself. It has no sky, and its light comes from afar, whatever its size.
+pub fn read_lone(path: &Path) -> Result<Scene> {
+    let (mut reader, text) = (Reader::new(path), files::text(path)?);
+    if files::extension(path) == "fig" {
+        fig::read(&mut reader, &text, "", Node::default(), DVec3::ONE)?;
+    } else {
+        let (objects, damage) = plg::parse(&text);
+        damage.map_or(Ok(()), Err)?;
+        for details in objects {
+            reader.add(Node {
+                details: plg::placed(&details, |point| point.trunc(), |surface| surface),
+                ..Node::default()
+            })?;
+        }
+    }
+    let (mut model, warnings, files): (Model, _, _) = reader.finish();
+    if model.nodes.iter().all(|node| node.details.is_empty()) {
+        bail!("it holds no polygons{}", warnings.first().map_or(String::new(), |first| format!(": {first}")));
+    }
+    model.lights[0].is_directional = true;
+    Ok(Scene { warnings, files, sky: None, ..model.into_scene() })
+}

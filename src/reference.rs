@@ -1,0 +1,262 @@
+//! The reference: a ray through each pixel's centre, cast at the uncut faces. It only measures.
+//!
+//! It knows nothing of trees, portals, projection or scan conversion. From the renderer it takes only the list of
+//! surfaces that each pixel was painted with. The pixel is wrong if the ray misses one of them, meets them in another
+//! order, or meets something else before the last.
+//!
+//! Two kinds of tie are not errors: a centre within [`EDGE`] of a polygon's edge may or may not show that polygon, and
+//! where one surface is met in the plane of another, to the tolerance for coplanar faces, either may come first.
+
+use glam::{DAffine3, DVec3, dvec3};
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use crate::error::Result;
+use crate::geometry::{BoxIndex, polygon};
+use crate::render::{Renderer, Settings};
+use crate::scene::{Alpha, Camera, Mapping};
+use crate::world::shape::{self, Shape};
+use crate::world::{Placement, World};
+
+/// Pixels.
+const EDGE: f64 = 1e-3;
+
+/// The faces that one pixel was painted with, far to near, from the last opaque one on.
+type Layers = SmallVec<[u32; 4]>;
+
+/// Finds the wrong pixels of frames. Like a [`Renderer`], it holds only working memory.
+#[derive(Default)]
+pub struct Reference {
+    renderer: Renderer,
+    painted: Vec<Vec<Layers>>,
+}
+
+impl Reference {
+    /// For each of the settings, whether each pixel of its frame is wrong. All are taken at the first one's time.
+    ///
+    /// # Errors
+    /// As for [`Renderer::render`].
+    pub fn wrong_pixels(
+        &mut self,
+        world: &World,
+        camera: &Camera,
+        settings: &[Settings],
+        [width, height]: [usize; 2],
+    ) -> Result<Vec<Vec<bool>>> {
+        let time = settings.first().map_or(0.0, |first| first.time);
+        crate::limits::check(width.max(height), crate::limits::FRAME_SIDE, "pixels a side")?;
+        self.painted.resize_with(settings.len(), Vec::new);
+        for (settings, painted) in settings.iter().zip(&mut self.painted) {
+            painted.resize(width * height, Layers::new());
+            self.renderer.render_with(
+                world,
+                camera,
+                &Settings { time, ..*settings },
+                painted,
+                width,
+                |_, frame, strokes, rows| {
+                    rows.iter_mut().flat_map(|row| row.iter_mut()).for_each(Layers::clear);
+                    strokes.for_each_pixel(|surface, x, y| {
+                        rows[y][x].truncate(if surface.opaque { 0 } else { usize::MAX });
+                        rows[y][x].push(frame.id(surface));
+                    });
+                },
+            )?;
+        }
+
+        let caster = Caster::new(world, camera, time, width);
+        let (rotation, focal) = (camera.pose.rotation(), camera.focal_length(width));
+        let judge = |pixel: usize| {
+            let (x, y) = ((pixel % width) as f64 + 0.5, (pixel / width) as f64 + 0.5);
+            let ray = dvec3(x - width as f64 * (0.5 + camera.shift), height as f64 * 0.5 - y, -focal).normalize();
+            let mut verdicts: SmallVec<[bool; 8]> = SmallVec::new();
+            for painted in &self.painted {
+                let same = self.painted.iter().zip(&verdicts).find(|(other, _)| other[pixel] == painted[pixel]);
+                verdicts.push(same.map_or_else(
+                    || !caster.agrees(rotation * ray, world.near / -ray.z, &painted[pixel]),
+                    |(_, &verdict)| verdict,
+                ));
+            }
+            verdicts
+        };
+        let verdicts: Vec<_> = (0..width * height).into_par_iter().with_max_len(4096).map(judge).collect();
+        Ok((0..settings.len()).map(|index| verdicts.iter().map(|pixel| pixel[index]).collect()).collect())
+    }
+}
+
+struct Caster<'a> {
+    world: &'a World,
+    time: f64,
+    eye: DVec3,
+    /// [`EDGE`] in radians.
+    edge: f64,
+    bodies: Vec<Body<'a>>,
+    index: BoxIndex,
+}
+
+struct Body<'a> {
+    shape: &'a Shape,
+    to_local: DAffine3,
+    first_id: u32,
+}
+
+/// A ray in one body's own space.
+struct Ray {
+    origin: DVec3,
+    /// As long as a metre of the world's ray.
+    step: DVec3,
+    /// The distance to the near plane.
+    start: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Hit {
+    distance: f64,
+    /// How far off the face's plane a metre along the ray leads.
+    steepness: f64,
+    slack: f64,
+    /// It is clear of the face's edges and of the near plane.
+    is_sure: bool,
+    effect: Effect,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effect {
+    /// A hole in a cutout.
+    None,
+    Tints,
+    Hides,
+}
+
+impl Hit {
+    fn is_clearly_before(&self, other: &Self) -> bool {
+        (other.distance - self.distance) * self.steepness.min(other.steepness) > 2.0 * self.slack.max(other.slack)
+    }
+}
+
+impl<'a> Caster<'a> {
+    fn new(world: &'a World, camera: &Camera, time: f64, width: usize) -> Self {
+        let (mut bodies, mut boxes) = (Vec::new(), Vec::new());
+        world.place(time, camera, width, &mut Vec::new(), |Placement { shape, transform, first_id, .. }| {
+            let shape = &world.shapes[shape];
+            if shape.faces.len() > 0 {
+                shape.index();
+                boxes.push(shape.faces.whole().transformed(&transform));
+                bodies.push(Body { shape, to_local: transform.inverse(), first_id });
+            }
+        });
+        Self {
+            world,
+            time,
+            eye: camera.pose.position,
+            edge: EDGE / camera.focal_length(width),
+            bodies,
+            index: BoxIndex::new(&boxes),
+        }
+    }
+
+    fn agrees(&self, direction: DVec3, start: f64, painted: &[u32]) -> bool {
+        let ray_in = |body: &Body| Ray {
+            origin: body.to_local.transform_point3(self.eye),
+            step: body.to_local.transform_vector3(direction),
+            start,
+        };
+        let (mut last, mut shown): (Option<Hit>, _) = (None, painted);
+        for (layer, &id) in painted.iter().enumerate().rev() {
+            let body = &self.bodies[self.bodies.partition_point(|body| body.first_id <= id) - 1];
+            let face = (id - body.first_id) as usize;
+            // A line has no width for a ray to meet.
+            if body.shape.faces[face].is_wire() {
+                continue;
+            }
+            match self.hit(body, face, &ray_in(body), f64::INFINITY) {
+                Some(hit) if hit.effect == Effect::None => {}
+                Some(hit) if !last.is_some_and(|last| hit.is_clearly_before(&last)) => last = Some(hit),
+                _ => return false,
+            }
+            if last.is_some_and(|last| last.effect == Effect::Hides) {
+                shown = &painted[layer..];
+                break;
+            }
+        }
+
+        // What lies behind the surface that ends the pixel does not matter.
+        let end = last.filter(|last| last.effect == Effect::Hides);
+
+        let mut reach = end.map_or(f64::INFINITY, |end| end.distance);
+        self.index.along(self.eye, direction, reach, |body| {
+            let (body, ray) = (&self.bodies[body], ray_in(&self.bodies[body]));
+            let (unit, scale) = ray.step.normalize_and_length();
+            body.shape.index().along(ray.origin, unit, reach * scale, |face| {
+                let hit = (!shown.contains(&(body.first_id + face as u32)))
+                    .then(|| self.hit(body, face, &ray, reach))
+                    .flatten();
+                if hit.is_some_and(|hit| {
+                    hit.is_sure && hit.effect != Effect::None && end.is_none_or(|end| hit.is_clearly_before(&end))
+                }) {
+                    reach = -1.0;
+                }
+                reach * scale
+            });
+            reach
+        });
+        reach >= 0.0
+    }
+
+    /// Where the ray meets a face before `reach`, or comes within a tie of it.
+    #[inline]
+    fn hit(&self, body: &Body, index: usize, ray: &Ray, reach: f64) -> Option<Hit> {
+        let (faces, face) = (&body.shape.faces, &body.shape.faces[index]);
+        let (height, closing) = (face.plane.distance(ray.origin), -face.plane.normal.dot(ray.step));
+        let distance = height / closing;
+        if face.is_wire() || !(height > 0.0 || face.two_sided) || !(distance > 0.5 * ray.start && distance <= reach) {
+            return None;
+        }
+        let mut is_sure = distance > 2.0 * ray.start;
+        for (from, to) in polygon::edges(&faces.ring(index)) {
+            // The plane through the eye and this edge, facing in.
+            let inward = (to - from).cross(from - ray.origin) * height.signum();
+            let inside = inward.dot(ray.step);
+            let is_tie = inside * inside <= self.edge * self.edge * inward.length_squared() * ray.step.length_squared();
+            if inside < 0.0 && !is_tie {
+                return None;
+            }
+            is_sure &= !is_tie || inward == DVec3::ZERO;
+        }
+        let which = self.world.material_at(face.material, self.time);
+        let material = &self.world.materials[which];
+        let effect = match (material.alpha, self.world.mipmap(which)) {
+            _ if face.opaque => Effect::Hides,
+            (Alpha::Cutout(cutoff), Some(mipmap)) if material.mapping == Mapping::Surface => {
+                let corners = faces.basis(index);
+                let weights = shape::weights(corners.map(|corner| corner.position), ray.origin + ray.step * distance);
+                let uv = corners[0].uv * weights.x + corners[1].uv * weights.y + corners[2].uv * weights.z;
+                if mipmap.alpha(uv.to_array()) * material.opacity >= cutoff { Effect::Hides } else { Effect::None }
+            }
+            (Alpha::Opaque, _) => Effect::Hides,
+            _ => Effect::Tints,
+        };
+        Some(Hit { distance, steepness: closing.abs(), slack: f64::from(face.slack), is_sure, effect })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::Scene;
+
+    #[test]
+    fn it_finds_errors_when_the_exact_order_is_broken_on_purpose() {
+        let mut world = World::new(Scene::load("planks").unwrap()).unwrap();
+        let camera = world.opening_view(1.0, 0.0);
+        let wrong = |world: &World| {
+            let marks = Reference::default().wrong_pixels(world, &camera, &[Settings::default()], [120, 120]).unwrap();
+            marks[0].iter().filter(|&&wrong| wrong).count()
+        };
+        assert_eq!(wrong(&world), 0);
+        world.shapes[0].tree.nodes.iter_mut().for_each(|node| node.children.reverse());
+        assert!(wrong(&world) > 100);
+        world.shapes[0].tree.nodes.clear();
+        assert!(wrong(&world) > 100, "a hole is an error too");
+    }
+}

@@ -1,0 +1,117 @@
+//! Places to look from, for a level that offers none: standpoints inside it, or an orbit round a lone model.
+
+use glam::{DVec2, DVec3, dvec3};
+
+use super::World;
+use super::sectors::{by_area, share_facing_another};
+use crate::geometry::polygon;
+use crate::scene::{Camera, CameraPath, Pose};
+
+/// A mesh is a level, to be seen from inside, if this share of its surface faces some other part of it.
+const INDOORS: f64 = 0.72;
+const EYE_HEIGHT: f64 = 1.6;
+/// Floors tried for each standpoint that is wanted.
+const TRIES: usize = 12;
+/// A lone model is seen through a longer lens, which distorts it less.
+const MODEL_FOV: f64 = 50.0;
+
+impl World {
+    /// Whether this is a place to walk in, and not a thing to look at.
+    pub fn is_walkable(&self) -> bool {
+        let faces = &self.level().faces;
+        !self.sector_names.is_empty()
+            || self.sky.is_some()
+            || share_facing_another(faces, &(0..faces.len()).collect::<Vec<_>>()) > INDOORS
+    }
+
+    /// The level's first camera, the start of its tour, or else a view chosen for a frame of this width over height.
+    pub fn opening_view(&self, aspect: f64, time: f64) -> Camera {
+        if let Some(named) = self.cameras.first() {
+            return self.camera_at(named, time);
+        }
+        let inside = || if self.is_walkable() { self.roomiest_view() } else { None };
+        self.tour()
+            .and_then(|tour| Some(tour.frames.first()?.1))
+            .or_else(inside)
+            .map_or_else(|| self.framed(aspect, 30.0), Camera::from)
+    }
+
+    /// A seeded path of `4 * standpoints` frames: four views from each of so many places on the level's floors. Round
+    /// a lone model it is an orbit, for a frame of this width over height. The field of view that suits it comes second.
+    pub fn wander(&self, standpoints: usize, aspect: f64, seed: u64) -> (CameraPath, f64) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let places = if self.is_walkable() { self.standpoints(standpoints, &mut random) } else { Vec::new() };
+        let frames = 4 * standpoints;
+        let mut turn = 0.0;
+        let pose = |frame: usize| {
+            if places.is_empty() {
+                return self.framed(aspect, 30.0 + 360.0 * frame as f64 / frames as f64).pose;
+            }
+            turn = if frame.is_multiple_of(4) { 90.0 * random.f64() } else { turn + 90.0 };
+            Pose::new(places[frame / 4 % places.len()], turn, 30.0 * random.f64() - 15.0)
+        };
+        let frames = (0..).map(|frame| f64::from(frame) / CameraPath::RATE).zip((0..frames).map(pose)).collect();
+        (CameraPath { frames }, if places.is_empty() { MODEL_FOV } else { Camera::from(Pose::default()).fov })
+    }
+
+    /// Points at eye height over the floors, larger floors having more.
+    fn standpoints(&self, count: usize, random: &mut fastrand::Rng) -> Vec<DVec3> {
+        let faces = &self.level().faces;
+        let floors: Vec<usize> =
+            (0..faces.len()).filter(|&face| faces[face].plane.normal.y > 0.9 && faces[face].area > 0.0).collect();
+        let mut tried: Vec<usize> = by_area(faces, &floors, TRIES * count).collect();
+        random.shuffle(&mut tried);
+        let size = self.bounds.diagonal();
+        let stand_on = |face: usize| {
+            let ring = faces.ring(face);
+            let foot = polygon::centre(&ring).lerp(ring[random.usize(..ring.len())], 0.8 * random.f64())
+                + DVec3::Y * 1e-5 * size;
+            let headroom = self
+                .distance_along(foot, DVec3::Y, size)
+                .or_else(|| self.sky.filter(|_| self.sector_names.is_empty()).map(|_| 4.0))?;
+            // Under a bed or inside a cupboard is no place to stand. In a level that is not in metres, half way up is.
+            let tall_enough = headroom > (0.3 * self.bounds.size().y).min(EYE_HEIGHT);
+            tall_enough
+                .then(|| foot + DVec3::Y * if (2.0..40.0).contains(&headroom) { EYE_HEIGHT } else { 0.55 * headroom })
+        };
+        tried.into_iter().filter_map(stand_on).take(count).collect()
+    }
+
+    /// Of some standpoints and directions, the one that sees farthest all across its view.
+    fn roomiest_view(&self) -> Option<Pose> {
+        let places = self.standpoints(16, &mut fastrand::Rng::with_seed(0));
+        let poses = places
+            .into_iter()
+            .flat_map(|place| (0..12).map(move |step| Pose::new(place, 30.0 * f64::from(step), -5.0)));
+        let room = |pose: &Pose| {
+            let ahead = |(across, up): (f64, f64)| (pose.rotation() * dvec3(across, up, -1.0)).normalize();
+            let rays = [(-0.8, 0.0), (-0.4, -0.2), (0.0, 0.0), (0.4, -0.2), (0.8, 0.0)].map(ahead);
+            rays.iter()
+                .map(|&ray| self.distance_along(pose.position, ray, f64::INFINITY).unwrap_or(0.0).sqrt())
+                .sum::<f64>()
+        };
+        poses.map(|pose| (room(&pose), pose)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, pose)| pose)
+    }
+
+    /// The nearest view from this side, a little above, that holds the whole box. A flat thing is seen from its front.
+    fn framed(&self, aspect: f64, yaw: f64) -> Camera {
+        let (faces, size) = (&self.level().faces, self.bounds.size());
+        let facing: DVec3 = (0..faces.len()).map(|face| faces[face].plane.normal * f64::from(faces[face].area)).sum();
+        let is_flat = size.min_element() < 0.02 * size.max_element() && facing.length() > 1e-3 * size.length_squared();
+        let front = Pose::looking_at(if is_flat { facing } else { DVec3::Z }, DVec3::ZERO);
+        let turned = Pose::new(
+            DVec3::ZERO,
+            front.yaw + if is_flat { yaw - 15.0 } else { yaw },
+            (front.pitch - 20.0).clamp(-65.0, 65.0),
+        );
+        let slopes = (MODEL_FOV.to_radians() * 0.5).tan() * DVec2::new(1.0, 1.0 / aspect) * 0.94;
+        let needed = (0..8).map(|corner| {
+            let signs = DVec3::from(std::array::from_fn(|axis| f64::from(corner >> axis & 1) - 0.5));
+            let seen = turned.rotation().inverse() * (size * signs);
+            seen.z + (seen.truncate().abs() / slopes).max_element()
+        });
+        let centre = if self.bounds.is_empty() { DVec3::ZERO } else { self.bounds.centre() };
+        let position = centre + turned.rotation() * DVec3::Z * needed.fold(1e3 * self.near, f64::max);
+        Camera { fov: MODEL_FOV, ..Pose { position, ..turned }.into() }
+    }
+}

@@ -1,0 +1,70 @@
+//! What a scene has that a format cannot hold.
+
+use std::collections::HashSet;
+
+use glam::Vec3;
+
+use crate::scene::{Alpha, Mapping, Material, Motion, Scene, Shading, Vertex, Wrap};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Lvl,
+    Obj,
+}
+
+pub fn list(scene: &Scene, format: Format) -> Vec<String> {
+    let is_lvl = format == Format::Lvl;
+    let polygons =
+        || scene.meshes.iter().chain(scene.sectors.iter().map(|sector| &sector.mesh)).flat_map(|mesh| mesh.iter());
+    let used: HashSet<usize> = polygons().map(|(_, material)| material).collect();
+    let any_material = |has: fn(&Material) -> bool| used.iter().any(|&material| has(&scene.materials[material]));
+    let any_corner = |has: fn(&Vertex) -> bool| polygons().any(|(corners, _)| corners.iter().any(has));
+    let pairs: HashSet<(usize, usize)> = scene.portals.iter().map(|portal| (portal.from, portal.to)).collect();
+    let losses = [
+        (
+            scene.objects.iter().any(|object| object.motion != Motion::Fixed),
+            "motion: objects are written where they start",
+        ),
+        (scene.objects.iter().any(|object| object.details.len() > 1), "levels of detail: only the finest is written"),
+        (!scene.splits.is_empty(), "splitting planes and areas"),
+        (!scene.cameras.is_empty() || scene.tour.is_some(), "cameras and the tour"),
+        (scene.sky.is_some(), "the sky"),
+        (
+            scene.lighting != crate::scene::Lighting::default()
+                || any_material(|m| matches!(m.shading, Shading::Ramp { .. })),
+            "lights",
+        ),
+        (
+            any_material(|m| m.cycle.is_some() || matches!(m.mapping, Mapping::Screen { .. })),
+            "colour cycles and screen patterns",
+        ),
+        (
+            any_material(|m| m.wrap.contains(&Wrap::Mirror) || m.wrap[0] != m.wrap[1]),
+            "mirrored or mixed texture wrapping",
+        ),
+        (is_lvl && any_material(|m| m.wrap == [Wrap::Clamp; 2]), "clamped textures: they will repeat"),
+        (is_lvl && any_corner(|corner| corner.colour != Vec3::ONE), "vertex colours"),
+        (is_lvl && any_corner(|corner| corner.normal != Vec3::ZERO), "smooth normals"),
+        (is_lvl && polygons().any(|(corners, _)| corners.len() < 3), "lines and points"),
+        (is_lvl && any_material(|m| m.two_sided), "two-sided faces: read it with --backfaces draw to see their backs"),
+        (is_lvl && !scene.sectors.is_empty(), "the names of sectors"),
+        (
+            is_lvl && scene.bounds().reach() > 1e3 * scene.bounds().diagonal(),
+            "precision so far from the origin: it has 32-bit floats",
+        ),
+        (
+            !is_lvl && any_material(|m| !m.two_sided),
+            "one-sided faces: read it with --backfaces cull to hide their backs",
+        ),
+        (
+            !is_lvl && pairs.iter().any(|&(from, to)| !pairs.contains(&(to, from))),
+            "one-way portals: they will lead both ways",
+        ),
+        (
+            any_material(|m| matches!(m.alpha, Alpha::Cutout(cutoff) if cutoff != 0.5)),
+            "alpha cutoffs: they are fixed in the textures",
+        ),
+    ];
+    let name = if is_lvl { ".lvl" } else { "OBJ" };
+    losses.into_iter().filter(|&(lost, _)| lost).map(|(_, what)| format!("{name} cannot hold {what}")).collect()
+}

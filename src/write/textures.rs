@@ -1,0 +1,83 @@
+//! A written level's textures, as PNG files in a folder of their own.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use glam::Vec3;
+use image::{ImageFormat, RgbaImage};
+use rayon::prelude::*;
+
+use super::Output;
+use crate::error::{Error, Result};
+use crate::read::files;
+use crate::scene::{Alpha, Material, Scene, Texture};
+
+/// Keeps a folder and a file name together within the 80 bytes that `.lvl` has for them.
+const NAME_LENGTH: usize = 28;
+
+/// A name that is safe in a path and as one word of an OBJ file.
+pub fn plain_name(name: &str) -> String {
+    name.chars().map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect()
+}
+
+/// The same, with a number after any that would repeat in some letter case.
+pub fn distinct_names<'a>(names: impl Iterator<Item = &'a str>, length: usize) -> Vec<String> {
+    let (mut taken, mut next) = (std::collections::HashSet::new(), 0..);
+    let mut distinct = |name: &str| {
+        let name = plain_name(&name[..name.floor_char_boundary(length)]);
+        let mut tries = [name.clone()].into_iter().chain(next.by_ref().map(|number| format!("{name}_{number}")));
+        tries.find(|name| !name.is_empty() && taken.insert(name.to_lowercase())).unwrap_or_default()
+    };
+    names.map(&mut distinct).collect()
+}
+
+/// For each material, the path of its image from the level's folder; and the images.
+///
+/// Neither format has alpha modes, so each image's alpha is made to say what its material's did. With `tinted`, the
+/// material's colour and opacity go into the image too.
+pub fn write(scene: &Scene, level: &Path, tinted: bool) -> Result<(Vec<Option<String>>, Vec<Output>)> {
+    let tint = |material: &Material| if tinted { (material.colour, material.opacity) } else { (Vec3::ONE, 1.0) };
+    let (mut known, mut images): (HashMap<String, usize>, Vec<&Material>) = Default::default();
+    let mut numbers = Vec::new();
+    for material in &scene.materials {
+        let opacity = if material.alpha == Alpha::Opaque { 1.0 } else { material.opacity };
+        let key = format!("{:?}", (material.texture, material.alpha, opacity, tint(material)));
+        let has_image = material.texture.is_some() || tint(material) != (Vec3::ONE, 1.0);
+        numbers.push(has_image.then(|| {
+            *known.entry(key).or_insert_with(|| {
+                images.push(material);
+                images.len() - 1
+            })
+        }));
+    }
+
+    let white = Texture::from_fn("", 1, 1, |_, _| u32::MAX);
+    let source = |material: &Material| material.texture.map_or(&white, |texture| &scene.textures[texture]);
+    let names = distinct_names(
+        images.iter().map(|material| material.texture.map_or(&material.name, |_| &source(material).name).as_str()),
+        NAME_LENGTH,
+    );
+    let stem = level.file_stem().unwrap_or_default().to_string_lossy();
+    let folder = format!("{}-textures", plain_name(&stem[..stem.floor_char_boundary(NAME_LENGTH)]));
+    let paths: Vec<String> = names.iter().map(|name| format!("{folder}/{name}.png")).collect();
+    let encode = |(material, path): (&&Material, &String)| -> Result<(PathBuf, Vec<u8>)> {
+        let (texture, (colour, opacity)) = (source(material), tint(material));
+        let rgba = texture.texels.iter().flat_map(|&texel| {
+            let (alpha, [_, r, g, b]) =
+                ((texel >> 24) as f32, Texture::texel(Texture::colour(texel) * colour).to_be_bytes());
+            let alpha = match material.alpha {
+                Alpha::Opaque => 255,
+                Alpha::Cutout(cutoff) => 255 * u8::from(alpha * material.opacity >= cutoff * 255.0),
+                Alpha::Blend => (alpha * opacity + 0.5) as u8,
+            };
+            [r, g, b, alpha]
+        });
+        let image = RgbaImage::from_vec(texture.width as u32, texture.height as u32, rgba.collect())
+            .ok_or_else(|| Error::new("a texture is incomplete"))?;
+        let mut png = std::io::Cursor::new(Vec::new());
+        image.write_to(&mut png, ImageFormat::Png).map_err(Error::new)?;
+        Ok((files::folder(level).join(path), png.into_inner()))
+    };
+    let outputs = images.par_iter().zip(&paths).map(encode).collect::<Result<_>>()?;
+    Ok((numbers.into_iter().map(|number| Some(paths[number?].clone())).collect(), outputs))
+}
