@@ -1,4 +1,27 @@
 //! A software rasterizer with portals, splitting planes and no z-buffer.
+//!
+//! A [`Scene`] is loaded or built, compiled once into a [`World`], and drawn by a [`Renderer`] into your own pixels.
+//!
+//! ```
+//! use farside::glam::{DVec3, Vec3};
+//! use farside::scene::{Material, Motion, Object, Transform, shapes};
+//! use farside::{Pose, Renderer, Scene, Settings, World};
+//!
+//! let mut scene = Scene::load("three-rooms")?;
+//! let red = scene.add_material(Material::plain(Vec3::X));
+//! let ball = scene.add_object(shapes::sphere(0.5, 16, red), Object { motion: Motion::Held, ..Object::default() });
+//! let mut world = World::new(scene)?;
+//!
+//! world.move_object(ball, Transform::at(DVec3::new(-6.0, 1.5, 0.0)))?;
+//! let camera = Pose::new(DVec3::new(-8.0, 1.5, 0.0), -90.0, 0.0).into();
+//! let mut pixels = vec![0_u32; 640 * 360];
+//! Renderer::new().render(&world, &camera, &Settings { light: false, ..Settings::default() }, &mut pixels, 640)?;
+//! assert_eq!(pixels[180 * 640 + 320], 0xff0000);
+//! # Ok::<(), farside::Error>(())
+//! ```
+//!
+//! [`Reference`] counts a frame's wrong pixels, and [`teach`] shows how the frame is made. Without the default feature
+//! `app`, the crate brings no window, font or command line.
 
 mod error;
 mod geometry;
@@ -11,10 +34,9 @@ pub mod teach;
 mod world;
 mod write;
 
-pub use glam;
-
 pub use error::{Error, Result, printable};
-pub use geometry::{Bounds, Plane};
+pub use geometry::Bounds;
+pub use glam;
 pub use read::files::text as read_text;
 pub use read::{BUILT_IN, BuiltIn, LoadOptions};
 pub use reference::Reference;

@@ -10,6 +10,6 @@ pub(crate) mod tolerance;
 
 pub use bounds::Bounds;
 pub(crate) use box_index::BoxIndex;
-pub use plane::Plane;
+pub(crate) use plane::Plane;
 pub(crate) use plane::Side;
 pub(crate) use polygon::Ring;

@@ -114,19 +114,16 @@ pub fn is_convex(ring: &[DVec3], normal: DVec3) -> bool {
 }
 
 /// Triangles of corner indices that cover any polygon, wound as it is.
-///
-/// `holes` lists the index at which each hole's ring starts; the outline comes first.
-pub fn triangulate(ring: &[DVec3], holes: &[usize]) -> Vec<[usize; 3]> {
-    let outline = &ring[..holes.first().copied().unwrap_or(ring.len())];
-    let fan = || (2..outline.len()).map(|i| [0, i - 1, i]).collect();
-    let Some(normal) = area_vector(outline).try_normalize() else { return fan() };
-    if holes.is_empty() && is_convex(ring, normal) {
+pub fn triangulate(ring: &[DVec3]) -> Vec<[usize; 3]> {
+    let fan = || (2..ring.len()).map(|i| [0, i - 1, i]).collect();
+    let Some(normal) = area_vector(ring).try_normalize() else { return fan() };
+    if is_convex(ring, normal) {
         return fan();
     }
     // Dropping an axis leaves the other two coordinates exact.
     let axis = normal.abs().max_position();
     let mut indices = Vec::new();
-    Earcut::new().earcut(ring.iter().map(|p| [p[(axis + 1) % 3], p[(axis + 2) % 3]]), holes, &mut indices);
+    Earcut::new().earcut(ring.iter().map(|p| [p[(axis + 1) % 3], p[(axis + 2) % 3]]), &[], &mut indices);
     let wind = |&[a, b, c]: &[usize; 3]| {
         if area_vector(&[ring[a], ring[b], ring[c]]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] }
     };
@@ -163,7 +160,7 @@ mod tests {
     fn a_concave_polygon_keeps_its_area_and_winding() {
         let ring =
             [(2.0, 1.0), (1.0, 1.0), (1.0, 2.0), (0.0, 2.0), (0.0, 0.0), (2.0, 0.0)].map(|(x, y)| dvec3(x, y, 0.0));
-        let areas: Vec<f64> = triangulate(&ring, &[]).iter().map(|t| area_vector(&t.map(|i| ring[i])).z).collect();
+        let areas: Vec<f64> = triangulate(&ring).iter().map(|t| area_vector(&t.map(|i| ring[i])).z).collect();
         assert!(areas.iter().all(|&area| area > 0.0));
         assert_eq!(areas.iter().sum::<f64>(), 3.0);
     }

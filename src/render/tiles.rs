@@ -1,6 +1,6 @@
 //! Divides a frame into tiles, and shares them among the threads.
 //!
-//! The tiles depend on the frame's size alone, so the picture cannot depend on the number of threads.
+//! No pixel's colour depends on the tile that it falls in, so the picture is the same for any number of threads.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,13 +13,12 @@ use super::trim::{COLUMNS, MAX_TILE_WIDTH};
 /// How long the calling thread spins for the last tile before it sleeps. Waking costs more than a small frame.
 const SPINS: usize = 20_000;
 
-/// Each tile walks the tree from its root, so a small frame has few. A large one has enough to keep many threads even.
-fn tile_size(width: usize, height: usize) -> (usize, usize) {
-    let across = ((width * height) as f64).sqrt().sqrt() / 5.0;
-    let (across, down) =
-        (across.round().max(1.0) as usize, (across * across * across / 100.0).round().max(1.0) as usize);
-    let env = |name: &str, default| std::env::var(name).map_or(default, |v| v.parse().unwrap()); //TUNE
-    let (across, down) = (env("TX", across), env("TY", down)); //TUNE
+/// Each tile walks the tree from its root and breaks the rows of pixels, so there are only enough to keep the threads
+/// even: 4 at 320x200 and 20 at 1920x1080, or more for many threads.
+fn tile_size(width: usize, height: usize, threads: usize) -> (usize, usize) {
+    let count = |pixels: usize, unit: f64| (pixels as f64 / unit).sqrt().round().max(1.0) as usize;
+    let across = count(width, 120.0);
+    let down = count(height, 45.0).max((4 * threads.saturating_sub(2) / across).min(height / 32));
     (width.div_ceil(across).next_multiple_of(COLUMNS).min(MAX_TILE_WIDTH), height.div_ceil(down).next_multiple_of(ROWS))
 }
 
@@ -31,7 +30,7 @@ pub fn for_each<P: Send, W: Send>(
     work: impl Fn(&mut W, Rect, &mut [&mut [P]]) + Sync,
 ) -> Duration {
     let height = pixels.len() / width;
-    let (tile_width, tile_height) = tile_size(width, height);
+    let (tile_width, tile_height) = tile_size(width, height, workers.len());
     let across = width.div_ceil(tile_width);
 
     // Column by column, so that each tile's rows lie together.

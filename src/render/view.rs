@@ -96,25 +96,27 @@ impl Projector {
     /// Puts a convex polygon on screen, and returns the pixels that it may cover. A line is made one pixel wide.
     #[inline(always)]
     pub fn project(&self, ring: &[DVec3], outline: &mut Outline) -> Rect {
-        outline.ahead.clear();
+        let near = self.lens.near;
+        outline.ahead.resize(ring.len(), DVec3::ZERO);
         let (mut any_behind, mut all_behind) = (false, true);
-        outline.ahead.extend(ring.iter().map(|&corner| {
-            let point = self.eye_space(corner);
-            any_behind |= point.z < self.lens.near;
-            all_behind &= point.z < self.lens.near;
-            point
-        }));
+        for (point, &corner) in outline.ahead.iter_mut().zip(ring) {
+            *point = self.eye_space(corner);
+            (any_behind, all_behind) = (any_behind | (point.z < near), all_behind & (point.z < near));
+        }
         if all_behind {
             return Rect::EMPTY;
         }
         if any_behind {
             std::mem::swap(&mut outline.ahead, &mut outline.unclipped);
             outline.ahead.clear();
-            let near = Plane { normal: DVec3::Z, offset: self.lens.near };
-            polygon::clip(&outline.unclipped, &near, 0.0, |point| outline.ahead.push(point));
+            polygon::clip(&outline.unclipped, &Plane { normal: DVec3::Z, offset: near }, 0.0, |point| {
+                outline.ahead.push(point)
+            });
         }
-        outline.points.clear();
-        outline.points.extend(outline.ahead.iter().map(|point| point.truncate() * (1.0 / point.z) + self.lens.centre));
+        outline.points.resize(outline.ahead.len(), DVec2::ZERO);
+        for (point, ahead) in outline.points.iter_mut().zip(&outline.ahead) {
+            *point = ahead.truncate() * (1.0 / ahead.z) + self.lens.centre;
+        }
         if ring.len() < 3 {
             widen(&mut outline.points);
         }

@@ -136,8 +136,11 @@ pub struct Cycle {
 pub struct Material {
     /// Used when the scene is written.
     pub name: String,
-    /// Channels from 0 to 1, as stored on screen.
+    /// Channels from 0 to 1.
     pub colour: Vec3,
+    /// Whether that colour and the vertices' are linear light, as glTF and Blender write them. With lights on, they are
+    /// then brightened to look as their author saw them.
+    pub is_linear: bool,
     /// From 0 for clear to 1 for solid.
     pub opacity: f32,
     /// What opacity and the texture's alpha do.
@@ -168,6 +171,7 @@ impl Material {
         Self {
             name: String::new(),
             colour,
+            is_linear: false,
             opacity: 1.0,
             alpha: Alpha::Opaque,
             texture: None,

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 
-use crate::geometry::{Bounds, Ring};
+use crate::geometry::{Bounds, Ring, polygon};
 
 /// A polygon's corner.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -19,7 +19,7 @@ pub struct Vertex {
 
 impl Vertex {
     /// A white, flat-shaded corner.
-    pub fn at(position: DVec3) -> Self {
+    pub const fn at(position: DVec3) -> Self {
         Self { position, uv: Vec2::ZERO, colour: Vec3::ONE, normal: Vec3::ZERO }
     }
 
@@ -91,6 +91,15 @@ impl Mesh {
                 self.vertices[first + 1..].reverse();
             }
         }
+    }
+
+    /// Its polygons as triangles, each with its material. Lines and dots are left out.
+    pub fn triangulated(&self) -> impl Iterator<Item = ([Vertex; 3], usize)> {
+        self.iter().flat_map(|(corners, material)| {
+            polygon::triangulate(&Self::ring(corners))
+                .into_iter()
+                .map(move |triangle| (triangle.map(|corner| corners[corner]), material))
+        })
     }
 
     /// A copy moved by `transform`.

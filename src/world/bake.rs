@@ -21,9 +21,9 @@ const LAMP_RADIUS: f64 = 0.22;
 const SUN_RADIUS: f64 = 0.02;
 /// Walls within this many metres darken a corner, judged by this many rays.
 const CORNER: f64 = 1.1;
-const CORNER_RAYS: usize = 5;
+const CORNER_RAYS: usize = 4;
 /// Light dimmer than this is not worth a shadow ray.
-const FAINT: f32 = 0.012;
+const FAINT: f32 = 0.02;
 
 /// Baked light. A texel of 128 leaves a surface as it is, so light can double it.
 #[derive(Default)]
@@ -62,10 +62,7 @@ impl Lightmaps {
         let baked: Vec<_> =
             (0..faces.len()).into_par_iter().with_max_len(16).map(|face| is_lit(face).then(|| bake(face))).collect();
         let mut texels = Vec::new();
-        let mut append = |(image, axes): (Texture, _)| Lightmap {
-            image: Image::append(&mut texels, &image.texels, image.width, [true; 2]),
-            axes,
-        };
+        let mut append = |(image, axes): (Texture, _)| Lightmap { image: Image::append(&mut texels, &image), axes };
         let of_face = baked.into_iter().map(|baked| baked.map(&mut append)).collect();
         Self { texels, of_face }
     }
@@ -104,13 +101,8 @@ impl Baker<'_> {
                 let cell = first + DVec2::new((sample % width) as f64, (sample / width) as f64);
                 let point = (across * cell.x + down * cell.y) * spacing + plane.normal * plane.offset;
                 let inside = pull_inside(point, &edges, centre) + plane.normal * CLEARANCE;
-                let mut random =
-                    fastrand::Rng::with_seed((cell.x as i64 * 73_856_093 ^ cell.y as i64 * 19_349_663) as u64);
                 let turn = (cell.x.rem_euclid(3.0) * 3.0 + cell.y.rem_euclid(3.0)) / 9.0;
-                [
-                    self.direct(inside, plane.normal, &mut random),
-                    self.ambient(inside, [across, down, plane.normal], turn),
-                ]
+                [self.direct(inside, plane.normal, turn), self.ambient(inside, [across, down, plane.normal], turn)]
             })
             .collect();
 
@@ -127,8 +119,8 @@ impl Baker<'_> {
         (image, [axis(across, first.x, size.x), axis(down, first.y, size.y)])
     }
 
-    fn direct(&self, point: DVec3, normal: DVec3, random: &mut fastrand::Rng) -> Vec3 {
-        let mut total = Vec3::ZERO;
+    fn direct(&self, point: DVec3, normal: DVec3, turn: f64) -> Vec3 {
+        let (mut total, start) = (Vec3::ZERO, DVec2::from_angle(turn * std::f64::consts::PI));
         for light in &self.lights {
             let (direction, distance, colour) = light.arriving(point);
             let facing = direction.dot(normal) as f32;
@@ -140,16 +132,15 @@ impl Baker<'_> {
             }
             let blur = if distance.is_finite() { LAMP_RADIUS / distance.max(LAMP_RADIUS) } else { SUN_RADIUS };
             let (u, v) = direction.any_orthonormal_pair();
-            let start = random.f64();
-            let pass = |turn: f64| {
-                let offset = DVec2::from_angle((start + turn) * std::f64::consts::TAU) * blur;
+            let pass = |turn: DVec2| {
+                let offset = start.rotate(turn) * blur;
                 self.transmitted(point, (direction + u * offset.x + v * offset.y).normalize(), distance - LAMP_RADIUS)
             };
             // Two opposite rays agree everywhere but at a shadow's edge.
-            let (one, other) = (pass(0.0), pass(0.5));
-            let more = [0.125, 0.25, 0.375, 0.625, 0.75, 0.875];
+            let (one, other) = (pass(DVec2::X), pass(-DVec2::X));
+            let more = [DVec2::Y, -DVec2::Y, DVec2::splat(0.4), DVec2::splat(-0.4)];
             total += colour
-                * if one == other { one } else { (one + other + more.into_iter().map(pass).sum::<Vec3>()) / 8.0 };
+                * if one == other { one } else { (one + other + more.into_iter().map(pass).sum::<Vec3>()) / 6.0 };
         }
         total
     }

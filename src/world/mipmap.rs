@@ -1,36 +1,42 @@
-//! Textures as the painter reads them: every halving in one array, each inside a one-texel border.
+//! Textures as the painter reads them: every halving, in one array.
 //!
-//! The border holds what lies past the edge, so a bilinear fetch reads two neighbouring pairs and never wraps.
+//! Each image has its first column again on its right and its first row again below, so a bilinear fetch reads two
+//! neighbouring pairs and never wraps.
 
 use crate::scene::{Texture, Wrap};
 
 /// Levels in every mip map. A short chain repeats its last.
 pub const LEVELS: usize = 16;
+/// What the painter's texture coordinates count to, across one image.
+pub const REPEAT: f32 = 65536.0;
 
-/// One bordered image within an array of texels.
+/// One image within an array of texels. A row of it is one texel longer than its width.
 #[derive(Debug, Clone, Copy, Default)]
+#[repr(align(16))]
 pub struct Image {
-    /// Texels across and down, without the border.
-    pub size: [f32; 2],
-    /// The index of the first texel within the border.
-    pub inside: i32,
-    /// The step from one row to the next.
-    pub stride: i32,
+    /// Texels across and down.
+    pub size: [u16; 2],
+    /// In units of [`REPEAT`].
+    pub half_texel: [u16; 2],
+    /// The index of its first texel.
+    pub first: u32,
 }
 
 impl Image {
-    /// Appends an image and its border.
-    pub fn append(texels: &mut Vec<u32>, image: &[u32], width: usize, clamped: [bool; 2]) -> Self {
-        let (start, height) = (texels.len(), image.len() / width);
-        let beyond = |length: usize, clamped: bool| if clamped { [0, length - 1] } else { [length - 1, 0] };
-        let ([left, right], [above, below]) = (beyond(width, clamped[0]), beyond(height, clamped[1]));
-        for y in [above].into_iter().chain(0..height).chain([below]) {
-            let row = &image[y * width..][..width];
-            texels.push(row[left]);
+    pub fn append(texels: &mut Vec<u32>, image: &Texture) -> Self {
+        let (first, size) = (texels.len() as u32, [image.width as u16, image.height as u16]);
+        for row in image.texels.chunks(image.width).cycle().take(image.height + 1) {
             texels.extend_from_slice(row);
-            texels.push(row[right]);
+            texels.push(row[0]);
         }
-        Self { size: [width as f32, height as f32], inside: (start + width + 3) as i32, stride: width as i32 + 2 }
+        Self { size, half_texel: size.map(|side| 32768_u16.div_ceil(side)), first }
+    }
+
+    /// The least and most that a coordinate may be: if it is clamped, the centres of the first and last texels.
+    #[inline(always)]
+    pub fn limits(&self, axis: usize, clamped: bool) -> (f32, f32) {
+        let half = f32::from(self.half_texel[axis]);
+        if clamped { (half, REPEAT - half) } else { (f32::MIN, f32::MAX) }
     }
 }
 
@@ -55,7 +61,7 @@ impl MipMap {
         let mut levels = [Image::default(); LEVELS];
         for level in 0..LEVELS {
             bleed(&mut image);
-            levels[level..].fill(Image::append(&mut texels, &image.texels, image.width, clamped));
+            levels[level..].fill(Image::append(&mut texels, &image));
             if image.texels.len() == 1 {
                 break;
             }
@@ -70,9 +76,9 @@ impl MipMap {
         let [x, y] = [0, 1].map(|axis| {
             let at = uv[axis] * self.scale[axis];
             let at = if self.clamped[axis] { at.clamp(0.0, 1.0) } else { at - at.floor() };
-            (at * image.size[axis]) as i32
+            ((at * f32::from(image.size[axis])) as usize).min(usize::from(image.size[axis]) - 1)
         });
-        (self.texels[(image.inside + y * image.stride + x) as usize] >> 24) as f32 / 255.0
+        (self.texels[y * (usize::from(image.size[0]) + 1) + x] >> 24) as f32 / 255.0
     }
 }
 

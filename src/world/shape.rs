@@ -37,6 +37,7 @@ impl Shape {
     }
 }
 
+#[repr(align(64))]
 pub struct Face {
     /// For a line or a dot, any plane that holds it.
     pub plane: Plane,
@@ -48,6 +49,8 @@ pub struct Face {
     pub two_sided: bool,
     /// Whether it hides what is behind it, at all times.
     pub opaque: bool,
+    /// Whether its corners are all white and have no normals of their own.
+    pub is_bare: bool,
     first: u32,
     count: u16,
     /// The two corners that make the widest triangle with the first.
@@ -100,7 +103,7 @@ impl Faces {
         for (corners, material) in mesh.iter() {
             let mut add = |corners: &[Vertex]| self.push(corners, material, &materials[material], group);
             if !add(corners) && corners.len() > 3 {
-                for triangle in polygon::triangulate(&Mesh::ring(corners), &[]) {
+                for triangle in polygon::triangulate(&Mesh::ring(corners)) {
                     add(&triangle.map(|corner| corners[corner]));
                 }
             }
@@ -137,6 +140,7 @@ impl Faces {
             group: group as u32,
             two_sided: material.two_sided,
             opaque: material.alpha == Alpha::Opaque && material.cycle.is_none() && ring.len() >= 3,
+            is_bare: corners.iter().all(|corner| corner.colour == Vec3::ONE && corner.normal == Vec3::ZERO),
             first: self.vertices.len() as u32,
             count: ring.len() as u16,
             basis: basis.map(|corner| corner as u16),

@@ -19,9 +19,11 @@ impl World {
     /// Whether this is a place to walk in, and not a thing to look at.
     pub fn is_walkable(&self) -> bool {
         let faces = &self.level().faces;
+        // A few faces with a side left open are a stage, to be seen from the front.
+        let enough = if faces.len() < 100 { 0.99 } else { INDOORS };
         !self.sector_names.is_empty()
             || self.sky.is_some()
-            || share_facing_another(faces, &(0..faces.len()).collect::<Vec<_>>()) > INDOORS
+            || share_facing_another(faces, &(0..faces.len()).collect::<Vec<_>>()) > enough
     }
 
     /// The level's first camera, the start of its tour, or else a view chosen for a frame of this width over height.

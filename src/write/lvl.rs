@@ -59,14 +59,7 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<Output>> {
 }
 
 fn triangles(mesh: &Mesh) -> Vec<Triangle> {
-    let of_polygon = |(corners, material): (&[Vertex], usize)| {
-        let triangles = polygon::triangulate(&Mesh::ring(corners), &[]);
-        triangles
-            .into_iter()
-            .map(|triangle| Triangle { corners: triangle.map(|corner| corners[corner]), material })
-            .collect::<Vec<_>>()
-    };
-    mesh.iter().flat_map(of_polygon).collect()
+    mesh.triangulated().map(|(corners, material)| Triangle { corners, material }).collect()
 }
 
 fn mirrored(point: DVec3) -> [f32; 3] {

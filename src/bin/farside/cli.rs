@@ -134,11 +134,12 @@ pub struct InfoArgs {
 }
 
 #[derive(Args)]
-#[command(mut_arg("level", |level| level.required(true).default_value(None)))]
+#[command(mut_arg("level", |level| level.index(1).required(true).default_value(None)))]
 pub struct ConvertArgs {
     #[command(flatten)]
     pub level: LevelArgs,
     /// NAME.lvl or NAME.obj; textures go in a folder beside it
+    #[arg(index = 2)]
     pub output: PathBuf,
 }
 

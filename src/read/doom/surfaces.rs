@@ -18,7 +18,7 @@ pub struct Painter<'a, 'b> {
 
 /// The brightness of a light level. Doom fades with distance; this is about what it gives a few metres off.
 pub fn brightness(level: f64) -> Vec3 {
-    Vec3::splat((0.14 + 0.86 * (level / 240.0).clamp(0.0, 1.0).powf(1.35)) as f32)
+    Vec3::splat((0.16 + 0.84 * (level / 224.0).clamp(0.0, 1.0).powf(1.15)) as f32)
 }
 
 fn is_given(name: &str) -> bool {

@@ -17,13 +17,6 @@ use crate::scene::{Alpha, Material, Scene, Shading, Wrap};
 /// first, and then the default.
 pub struct Materials(Vec<(u32, Affine2)>);
 
-/// glTF's colour factors are linear light, and ours are as stored on screen.
-pub fn to_screen(linear: Vec3) -> Vec3 {
-    linear
-        .clamp(Vec3::ZERO, Vec3::ONE)
-        .map(|c| if c <= 0.003_130_8 { 12.92 * c } else { (1.055 * c.powf(1.0 / 2.4) - 0.055 + 1e-7).min(1.0) })
-}
-
 impl Materials {
     pub fn read(document: &Document, buffers: &Buffers, folder: &Path, scene: &mut Scene) -> Result<Self> {
         let (mut images, mut textures, mut mappings) = (Images::default(), HashMap::new(), Vec::new());
@@ -41,7 +34,8 @@ impl Materials {
                 },
                 shading: if written.unlit() || glows { Shading::Unlit } else { Shading::Lit },
                 two_sided: written.double_sided(),
-                ..Material::plain(to_screen(if glows { factor.truncate().max(emission) } else { factor.truncate() }))
+                is_linear: true,
+                ..Material::plain(if glows { factor.truncate().max(emission) } else { factor.truncate() })
             };
             let mut mapping = (0, Affine2::IDENTITY);
             if let Some(info) = surface.base_color_texture() {
@@ -67,7 +61,7 @@ impl Materials {
             scene.add_material(material);
             mappings.push(mapping);
         }
-        scene.add_material(Material::default());
+        scene.add_material(Material { is_linear: true, ..Material::default() });
         mappings.push((0, Affine2::IDENTITY));
         images.finish(scene)?;
         Ok(Self(mappings))

@@ -4,7 +4,7 @@ use ::gltf::mesh::{Mode, Semantic};
 use glam::{DVec2, DVec3, Vec3};
 
 use super::data::Buffers;
-use super::materials::{Materials, to_screen};
+use super::materials::Materials;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::{Mesh, Vertex};
@@ -21,7 +21,7 @@ pub fn read(written: &::gltf::Mesh, buffers: &Buffers, materials: &Materials) ->
         let vertex = |index: usize| Vertex {
             position: positions[index].into(),
             uv: uv_transform.transform_point2(uvs.get(index).map_or(DVec2::ZERO, |uv| DVec2::from_slice(uv)).as_vec2()),
-            colour: colours.get(index).map_or(Vec3::ONE, |&colour| to_screen(DVec3::from(colour).as_vec3())),
+            colour: colours.get(index).map_or(Vec3::ONE, |&colour| DVec3::from(colour).as_vec3()),
             normal: normals.get(index).map_or(Vec3::ZERO, |&normal| DVec3::from(normal).normalize_or_zero().as_vec3()),
         };
         let indices: Vec<usize> = match primitive.indices() {

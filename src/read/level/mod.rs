@@ -115,8 +115,10 @@ impl Level<'_> {
                 Source::Lamp { position: place.transform_point3(at.map_or(DVec3::ZERO, |at| at.get())), range }
             }
             _ => {
-                return self
-                    .fault(entry, "a light has either `sun`, the direction towards it, or `at` and a positive `range`");
+                return self.fault(
+                    entry,
+                    "a light has either `sun`, the direction towards it, or `at` and a positive `range`",
+                );
             }
         };
         let colour = light.colour.map_or(Vec3::ONE, |colour| colour.0)

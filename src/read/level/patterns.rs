@@ -2,7 +2,10 @@
 //!
 //! A pattern gives each point of the unit square a colour and a height. The heights are then lit from the top left.
 
+use std::sync::LazyLock;
+
 use glam::{IVec2, Vec2, Vec3, vec2};
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::scene::Texture;
@@ -29,6 +32,16 @@ pub enum Pattern {
     Grate,
     Water,
     Leaves,
+}
+
+/// The noise that all patterns share, for each texel: fine grain, broad stains, and chips in edges.
+static WEAR: LazyLock<Vec<[f32; 3]>> = LazyLock::new(|| {
+    let layer = |at: usize, (count, octaves, seed)| noise(point(at), Vec2::splat(count), octaves, seed);
+    (0..SIDE * SIDE).map(|at| [(64.0, 2, 1), (4.0, 4, 2), (20.0, 2, 3)].map(|kind| layer(at, kind))).collect()
+});
+
+fn point(texel: usize) -> Vec2 {
+    (vec2((texel % SIDE) as f32, (texel / SIDE) as f32) + 0.5) / SIDE as f32
 }
 
 /// One point of a pattern. The height is in texels.
@@ -68,8 +81,8 @@ impl Pattern {
     /// Draws it with the given colours in place of its first ones.
     pub fn draw(self, colours: &[Vec3]) -> Texture {
         let colours = with_defaults(colours, self.default_colours());
-        let point = |at: usize| (vec2((at % SIDE) as f32, (at / SIDE) as f32) + 0.5) / SIDE as f32;
-        let samples: Vec<Sample> = (0..SIDE * SIDE).map(|at| self.sample(point(at), colours)).collect();
+
+        let samples: Vec<Sample> = (0..SIDE * SIDE).map(|at| self.sample(point(at), WEAR[at], colours)).collect();
         let height = |x: usize, y: usize| samples[y % SIDE * SIDE + x % SIDE].height;
         Texture::from_fn(&format!("{self:?}").to_lowercase(), SIDE, SIDE, |x, y| {
             let slope = 0.6 * (height(x + 1, y) - height(x + SIDE - 1, y)) + height(x, y + 1) - height(x, y + SIDE - 1);
@@ -79,12 +92,11 @@ impl Pattern {
         })
     }
 
-    fn sample(self, p: Vec2, [main, second, third]: [Vec3; 3]) -> Sample {
-        let (grain, stain) = (noise(p, vec2(64.0, 64.0), 2, 1), noise(p, vec2(4.0, 4.0), 4, 2));
+    fn sample(self, p: Vec2, [grain, stain, chips]: [f32; 3], [main, second, third]: [Vec3; 3]) -> Sample {
         let worn = 0.62 + 0.5 * stain + 0.26 * grain;
         // A stone with a bevelled edge, set in mortar.
         let set = |stone: Piece, joint: f32, bevel: f32, rough: f32| {
-            let raised = ramp(stone.inset + rough * (noise(p, vec2(20.0, 20.0), 2, 3) - 0.5), joint, joint + bevel);
+            let raised = ramp(stone.inset + rough * (chips - 0.5), joint, joint + bevel);
             let colour = main.lerp(second, stone.roll(0)) * (0.88 + 0.24 * stone.roll(1));
             solid(
                 third.lerp(colour, ramp(raised, 0.0, 0.45)) * worn,
@@ -183,7 +195,7 @@ fn books(p: Vec2, [main, second, wood]: [Vec3; 3], worn: f32) -> Sample {
 pub fn clouds(colours: &[Vec3]) -> Texture {
     let [overhead, horizon, cloud] = with_defaults(colours, [0x2f5fae, 0xb9d2ea, 0xffffff]);
     let (width, height) = (6 * SIDE, SIDE);
-    Texture::from_fn("sky", width, height, |x, y| {
+    let texel = |x: usize, y: usize| {
         let rise = 1.0 - (y as f32 + 0.5) / height as f32;
         // Where the ray meets a flat layer of cloud.
         let far = Vec2::from_angle(x as f32 / width as f32 * std::f32::consts::TAU) * (1.0 - rise * rise).sqrt()
@@ -193,7 +205,13 @@ pub fn clouds(colours: &[Vec3]) -> Texture {
         Texture::texel(
             horizon.lerp(overhead, rise.powf(0.8)).lerp(lit, 0.9 * ramp(cover, 0.48, 0.62) * ramp(rise, 0.0, 0.2)),
         )
-    })
+    };
+    Texture {
+        name: "sky".to_owned(),
+        width,
+        height,
+        texels: (0..width * height).into_par_iter().map(|at| texel(at % width, at / width)).collect(),
+    }
 }
 
 fn with_defaults(given: &[Vec3], defaults: [u32; 3]) -> [Vec3; 3] {

@@ -20,6 +20,7 @@ struct Definition {
     dissolve: Option<f32>,
     transparency: Option<f32>,
     is_unlit: bool,
+    is_linear: bool,
     colour_map: Option<Map>,
     alpha_map: Option<Map>,
 }
@@ -73,11 +74,15 @@ impl Library {
     }
 
     fn parse(&mut self, text: &str, folder: &Path) -> Result<()> {
-        let mut current = &mut Definition::default();
+        let (mut current, is_linear) = (&mut Definition::default(), text.starts_with("# Blender"));
         for (number, line) in statements(text) {
             match text::first_word(&line) {
                 (keyword, name) if keyword.eq_ignore_ascii_case("newmtl") => {
-                    current = self.definitions.entry(name.to_owned()).insert_entry(Definition::default()).into_mut();
+                    current = self
+                        .definitions
+                        .entry(name.to_owned())
+                        .insert_entry(Definition { is_linear, ..Definition::default() })
+                        .into_mut();
                 }
                 (keyword, rest) => {
                     current.set(&keyword.to_lowercase(), rest, folder).map_err(|error| error.at_line(number))?
@@ -162,7 +167,7 @@ impl Definition {
             if glows && diffuse == Vec3::ZERO { self.emission } else { diffuse }.clamp(Vec3::ZERO, Vec3::ONE);
         material.opacity = self.dissolve.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0);
         material.alpha = if material.opacity < 1.0 { Alpha::Blend } else { texture_alpha };
-        material.texture = texture;
+        (material.texture, material.is_linear) = (texture, self.is_linear);
         material.shading = if glows || self.is_unlit && texture.is_some() { Shading::Unlit } else { Shading::Lit };
         if self.colour_map.as_ref().is_some_and(|map| map.clamp) {
             material.wrap = [Wrap::Clamp; 2];

@@ -12,12 +12,15 @@ use glam::DVec3;
 
 use super::Sink;
 use super::walk::{Cut, Walker, can_show};
-use crate::geometry::{Bounds, Plane, Side};
+use crate::geometry::{Bounds, Plane, Side, polygon, tolerance};
 use crate::render::frame::Frame;
 use crate::world::tree::{EMPTY, Node};
 
 /// In a group of up to this many, every gap is tried.
 const SMALL_GROUP: usize = 6;
+
+/// With no more cuts than this, a part's own plane is used without asking whether it needs to be.
+const FEW_CUTS: usize = 2;
 
 /// A subtree of one body.
 #[derive(Clone, Copy)]
@@ -65,8 +68,7 @@ impl Merger {
         self.tasks.clear();
         for (body, placed) in (0..).zip(frame.bodies) {
             if !placed.window.intersection(sink.window()).is_empty() && !frame.shape(body).tree.nodes.is_empty() {
-                let whole = Bounds { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY };
-                self.push_subtree(frame, Part { body, node: 0, cuts: None, bounds: whole }, 0);
+                self.push_subtree(frame, Part { body, node: 0, cuts: None, bounds: Bounds::EMPTY }, 0);
             }
         }
         self.tasks.push(Task::Group(0..self.parts.len()));
@@ -101,6 +103,10 @@ impl Merger {
             for side in [1 - near, near] {
                 self.push_side(frame, group.clone(), plane, side, near, Owner::Nobody);
             }
+        } else if let Some(child) = self.only_child(frame, &largest) {
+            self.parts.pop();
+            self.push_subtree(frame, largest, child);
+            self.tasks.push(Task::Group(group.start..self.parts.len()));
         } else {
             let body = &frame.bodies[largest.body as usize];
             let (plane, near) = (node.plane.pulled_back(&body.to_local), node.side(body.projector.eye));
@@ -117,6 +123,34 @@ impl Merger {
                 }
             }
         }
+    }
+
+    /// If a part's own plane misses what its cuts leave of its box: the child on that side, if anything is left.
+    ///
+    /// Dividing there would make a cell that holds no space, and among many crossing bodies such cells multiply.
+    fn only_child(&self, frame: &Frame, part: &Part) -> Option<u32> {
+        cuts_of(&self.cuts, part).nth(FEW_CUTS)?;
+        let (node, tree) = (node_of(frame, part), &frame.shape(part.body).tree);
+        let bounds = tree.bounds(node);
+        // A face just behind a cut may still count as lying in it.
+        let slack = tolerance::coplanar(&bounds);
+        let planes =
+            || cuts_of(&self.cuts, part).map(|Cut { plane, .. }| Plane { offset: plane.offset - slack, ..plane });
+        let left_of = |plane: Plane| {
+            polygon::within(&polygon::section(&plane, &bounds, tree.thickness)?, planes(), tree.thickness)
+        };
+        if left_of(node.plane).is_some() {
+            return None;
+        }
+        // Some cut bounds whatever is left, unless none touches the box.
+        let is_whole = || planes().all(|plane| plane.distance(bounds.centre()) >= 0.0).then(|| bounds.centre());
+        Some(
+            planes()
+                .find_map(left_of)
+                .map(|ring| ring[0])
+                .or_else(is_whole)
+                .map_or(EMPTY, |point| node.children[node.side(point)]),
+        )
     }
 
     /// Starts a group of the parts that reach one side of a plane in world space.
@@ -161,8 +195,7 @@ impl Merger {
         let tree = &frame.shape(parent.body).tree;
         let local = tree.bounds(&tree.nodes[node as usize]);
         if cuts_of(&self.cuts, &parent).all(|cut| local.distances(&cut.plane).1 >= 0.0) {
-            let bounds =
-                local.transformed(&frame.bodies[parent.body as usize].placement.transform).intersection(parent.bounds);
+            let bounds = local.transformed(&frame.bodies[parent.body as usize].placement.transform);
             self.parts.push(Part { node, bounds, ..parent });
         }
     }

@@ -9,6 +9,7 @@ use glam::DVec3;
 use super::{Sink, Surface};
 use crate::geometry::{Plane, Side, polygon, tolerance};
 use crate::render::frame::Frame;
+use crate::render::paint::prefetch;
 use crate::render::rect::Rect;
 use crate::render::view::Outline;
 use crate::world::LEVEL;
@@ -48,14 +49,20 @@ impl Walker {
         loop {
             while next != EMPTY {
                 let node = &nodes[next as usize];
-                // A leaf's fragments are as quick to try as its box.
+
                 if !self.narrow(shape, node, &mut crossing)
-                    || !(node.is_leaf() || can_show(simd, frame, body, node, sink))
+                    || !(node.is_twig || can_show(simd, frame, body, node, sink))
                 {
                     break;
                 }
                 self.waiting.push((next, crossing));
-                next = node.children[node.side(eye)];
+                let side = node.side(eye);
+                // A dense mesh is far larger than the caches, and these are needed when the near side is done.
+                prefetch(nodes.as_ptr().wrapping_add(node.children[1 - side] as usize));
+                prefetch(shape.tree.facing(node, side).as_ptr());
+                prefetch(shape.tree.corners.as_ptr().wrapping_add(node.first_corner as usize));
+                prefetch(shape.tree.corners.as_ptr().wrapping_add(node.first_corner as usize + 3));
+                next = node.children[side];
             }
             let Some((index, cuts)) = self.waiting.pop() else { return };
             let node = &nodes[index as usize];
@@ -123,6 +130,7 @@ impl Walker {
         }
         let rect = frame.bodies[surface.body as usize].projector.project(ring, &mut self.outline).intersection(window);
         if sink.is_open(simd, rect) {
+            prefetch(&shape.faces[surface.face as usize]);
             sink.take(simd, surface, &self.outline.points, rect);
         }
     }

@@ -10,9 +10,10 @@ use crate::render::frame::Frame;
 use crate::render::order::Surface;
 use crate::scene::{Alpha, Mapping, Material, Shading, Vertex};
 use crate::world::LEVEL;
-use crate::world::mipmap::{Image, MipMap};
+use crate::world::mipmap::{Image, MipMap, REPEAT};
 
 const BACKGROUND: u32 = 0x20_24_2c;
+const BARE: Vertex = Vertex::at(DVec3::ZERO);
 
 /// `[a, b, c]` is `a x + b y + c`, with `x` and `y` in whole pixels from [`centre_pixel`].
 pub type Linear = [f32; 3];
@@ -85,6 +86,16 @@ fn single(function: DVec3) -> Linear {
     function.as_vec3().to_array()
 }
 
+/// `array::map`, but sure to be inlined.
+#[inline(always)]
+fn each<T: Copy, U: Copy, const N: usize>(items: [T; N], map: impl Fn(T) -> U) -> [U; N] {
+    let mut mapped = [map(items[0]); N];
+    for index in 1..N {
+        mapped[index] = map(items[index]);
+    }
+    mapped
+}
+
 impl<'a> Brush<'a> {
     #[inline(always)]
     fn flat(colour: Vec3) -> Self {
@@ -105,8 +116,8 @@ impl<'a> Brush<'a> {
         };
         let to_world = frame.view.to_eye.inverse();
         let [x, y, z] = [0, 1, 2].map(|axis| single(on_screen(frame, to_world.row(axis))));
-        let texels_a_pixel =
-            mipmap.levels[0].size[0] * sky.repeats / (std::f64::consts::TAU * frame.view.lens.focal) as f32;
+        let texels_a_pixel = f32::from(mipmap.levels[0].size[0]) * sky.repeats.abs()
+            / (std::f64::consts::TAU * frame.view.lens.focal) as f32;
         let slope = 1.0 / (sky.span[1] - sky.span[0]);
         let level = (texels_a_pixel * std::f32::consts::SQRT_2).max(1.0) as u32;
         Self {
@@ -125,7 +136,10 @@ impl<'a> Brush<'a> {
         if material.mapping == Mapping::Sky {
             return Self::background(frame);
         }
-        let corners = faces.basis(index);
+        // Most small faces have one colour, and need not even read their corners.
+        let is_bare =
+            faces[index].is_bare && material.texture.is_none() && !matches!(material.shading, Shading::Ramp { .. });
+        let corners = if is_bare && world.lightmaps.of(index).is_none() { [&BARE; 3] } else { faces.basis(index) };
         let lightmap = world.lightmaps.of(index).filter(|_| frame.settings.light && surface.body as usize == LEVEL);
         let colours =
             if lightmap.is_some() { [Vec3::ONE; 3] } else { corner_colours(frame, surface, material, corners) };
@@ -146,7 +160,11 @@ impl<'a> Brush<'a> {
         brush.texture = mipmap.map(|mipmap| spread.texturing(frame, surface, mipmap, corners));
         if let Some(lightmap) = lightmap {
             let along = |axis: usize| {
-                single(spread.of(corners.map(|corner| lightmap.axes[axis].dot(corner.position.extend(1.0)))))
+                single(spread.of(each(
+                    corners,
+                    #[inline(always)]
+                    |corner| lightmap.axes[axis].dot(corner.position.extend(1.0)) * f64::from(REPEAT),
+                )))
             };
             (brush.light, brush.shade) = (Light::Mapped, [along(0), along(1), [0.0; 3]]);
             brush.lightmap = (&world.lightmaps.texels, lightmap.image);
@@ -156,7 +174,7 @@ impl<'a> Brush<'a> {
             brush.light = if is_grey { Light::Grey } else { Light::Coloured };
             for (channel, shade) in brush.shade.iter_mut().enumerate().take(if is_grey { 1 } else { 3 }) {
                 // The half makes the kernel's truncation round.
-                *shade = single(spread.of(colours.map(|colour| f64::from(colour[channel]) * full + 0.5)));
+                *shade = single(spread.of(each(colours, |colour| f64::from(colour[channel]) * full + 0.5)));
             }
         }
         brush
@@ -176,14 +194,21 @@ impl Spread {
     #[inline(always)]
     fn new(frame: &Frame, surface: Surface, corners: [&Vertex; 3]) -> Self {
         let projector = &frame.bodies[surface.body as usize].projector;
-        let [a, b, c] = corners.map(|corner| projector.eye_space(corner.position));
+        let [a, b, c] = each(
+            corners,
+            #[inline(always)]
+            |corner| projector.eye_space(corner.position),
+        );
         let (ab, ac) = (b - a, c - a);
         let (normal, focal) = (ab.cross(ac), frame.view.lens.focal);
         // Any common factor cancels. This one makes the divisor positive and near 1.
         let volume = normal.dot(a);
         let factor = (normal * dvec3(focal, focal, 1.0)).length_recip().copysign(volume);
-        let [divisor, second, third] =
-            [normal, ac.cross(a), a.cross(ab)].map(|function| on_screen(frame, function * factor));
+        let [divisor, second, third] = each(
+            [normal, ac.cross(a), a.cross(ab)],
+            #[inline(always)]
+            |function| on_screen(frame, function * factor),
+        );
         Self { shares: DMat3::from_cols(divisor, second, third), divisor, scale: volume * factor }
     }
 
@@ -201,12 +226,20 @@ impl Spread {
         corners: [&Vertex; 3],
     ) -> Texturing<'a> {
         let (q, focal) = (self.divisor, frame.view.lens.focal);
-        let uv = [0, 1].map(|axis| {
-            let function = self.of(corners.map(|corner| f64::from(corner.uv[axis] * mipmap.scale[axis])));
-            // Dropping the whole repeats at the point nearest the eye keeps a huge floor sharp in f32.
-            let nearest = (function * q).dot(dvec3(focal * focal, focal * focal, 1.0));
-            if mipmap.clamped[axis] { function } else { function - q * (nearest as i64) as f64 }
-        });
+        let uv = each(
+            [0, 1],
+            #[inline(always)]
+            |axis| {
+                let function = self.of(each(
+                    corners,
+                    #[inline(always)]
+                    |corner| f64::from(corner.uv[axis] * mipmap.scale[axis]),
+                ));
+                // Dropping the whole repeats at the point nearest the eye keeps a huge floor sharp in f32.
+                let nearest = (function * q).dot(dvec3(focal * focal, focal * focal, 1.0));
+                if mipmap.clamped[axis] { function } else { function - q * (nearest as i64) as f64 }
+            },
+        );
         let projector = &frame.bodies[surface.body as usize].projector;
         let ahead = projector.to_eye.row(2);
         let depths = frame
@@ -216,15 +249,25 @@ impl Spread {
             .map(|corner| ahead.dot(corner - projector.eye));
         let (least, most) =
             depths.fold((f64::INFINITY, 0.0), |(least, most), depth| (depth.min(least), depth.max(most)));
-        Texturing::new(mipmap, uv, q, [most, least.max(frame.view.lens.near)].map(|depth| (self.scale / depth) as f32))
+        Texturing::new(
+            mipmap,
+            uv,
+            q,
+            each([most, least.max(frame.view.lens.near)], |depth| (self.scale / depth) as f32),
+        )
     }
 }
 
 impl<'a> Texturing<'a> {
     #[inline(always)]
     fn new(mipmap: &'a MipMap, uv: [DVec3; 2], divisor: DVec3, range: [f32; 2]) -> Self {
-        let [u, v] = [0, 1].map(|axis| (uv[axis].cross(divisor) * f64::from(mipmap.levels[0].size[axis])).as_vec3());
-        Self { mipmap, uv: uv.map(single), steps: [[[u.z, -u.y], [v.z, -v.y]], [[-u.z, u.x], [-v.z, v.x]]], range }
+        let [u, v] = each([0, 1], |axis| (uv[axis].cross(divisor) * f64::from(mipmap.levels[0].size[axis])).as_vec3());
+        Self {
+            mipmap,
+            uv: [single(uv[0] * f64::from(REPEAT)), single(uv[1] * f64::from(REPEAT))],
+            steps: [[[u.z, -u.y], [v.z, -v.y]], [[-u.z, u.x], [-v.z, v.x]]],
+            range,
+        }
     }
 
     #[cold]
@@ -255,25 +298,38 @@ fn see_through(material: &Material) -> Option<SeeThrough> {
 fn corner_colours(frame: &Frame, surface: Surface, material: &Material, corners: [&Vertex; 3]) -> [Vec3; 3] {
     let face = &frame.shape(surface.body).faces[surface.face as usize];
     let light = match &material.shading {
-        _ if !frame.settings.light || face.is_wire() => [material.colour; 3],
-        Shading::Unlit => [material.colour; 3],
+        _ if !frame.settings.light || face.is_wire() => [Vec3::ONE; 3],
+        Shading::Unlit => [Vec3::ONE; 3],
         Shading::Lit => {
             let (probe, turn) = (&frame.bodies[surface.body as usize].probe, if surface.front { 1.0 } else { -1.0 });
-            let shade = |normal: Vec3| probe.shade(normal * turn) * material.colour;
+            let shade = |normal: Vec3| probe.shade(normal * turn);
             if corners.iter().any(|corner| corner.normal == Vec3::ZERO) {
                 [shade(face.plane.normal.as_vec3()); 3]
             } else {
-                corners.map(|corner| shade(corner.normal))
+                each(
+                    corners,
+                    #[inline(always)]
+                    |corner| shade(corner.normal),
+                )
             }
         }
         Shading::Ramp { colours, gain } => {
             let direct: f32 =
                 facing_lights(frame, surface, corners[0]).map(|(facing, strength)| facing.max(0.0) * strength).sum();
             let step = ((frame.world.lighting.ambient.max_element() + direct) * gain) as usize;
-            [colours.get(step).or(colours.last()).copied().unwrap_or(material.colour); 3]
+            return [colours.get(step).or(colours.last()).copied().unwrap_or(material.colour); 3];
         }
     };
-    [0, 1, 2].map(|corner| (light[corner] * corners[corner].colour).clamp(Vec3::ZERO, Vec3::ONE))
+    each(
+        [0, 1, 2],
+        #[inline(always)]
+        |corner| {
+            let stored = (material.colour * corners[corner].colour).max(Vec3::ZERO);
+            // A square root is near enough to the screen's curve.
+            (light[corner] * if material.is_linear && frame.settings.light { stored.sqrt() } else { stored })
+                .min(Vec3::ONE)
+        },
+    )
 }
 
 /// For each light, the cosine of its angle to the surface at a corner, and its strength there.

@@ -1,9 +1,9 @@
 //! Breaks a stroke's blocks into cells, one vector wide and four rows tall, and writes their pixels.
 
-use fearless_simd::{prelude::*, u32x8};
+use fearless_simd::prelude::*;
 
 use super::brush::{Linear, SeeThrough};
-use super::sample::{Colours, Share};
+use super::colours::Colours;
 use crate::render::trim::{Block, COLUMNS};
 
 /// Rows in a cell.
@@ -16,14 +16,16 @@ pub const WIDEST: usize = 16;
 /// A value for each row of a cell.
 pub type Rows<T> = [T; TALL];
 
-/// Calls `row` for each row of a cell. Unlike `array::from_fn`, it is sure to be inlined.
-#[inline(always)]
-pub fn rows<T>(mut row: impl FnMut(usize) -> T) -> Rows<T> {
-    [row(0), row(1), row(2), row(3)]
+/// Evaluates an expression for each row of a cell. A closure might not be inlined, and would lose its instructions.
+macro_rules! rows {
+    (|$row:ident| $value:expr) => { rows!($row, $value, 0 1 2 3) };
+    ($row:ident, $value:expr, $($index:literal)*) => { [$({ let $row: usize = $index; $value }),*] };
 }
+pub(super) use rows;
 
 /// A batch of cells within one tile.
-pub struct Cells {
+pub struct Cells<'a> {
+    blocks: &'a [Block],
     pub count: usize,
     /// Each one's top left pixel, in a brush's coordinates.
     pub x: [f32; BATCH],
@@ -35,44 +37,40 @@ pub struct Cells {
 
 #[derive(Clone, Copy, Default)]
 struct Place {
-    /// The pixels to paint in each row. Bit 0 is the leftmost.
-    wanted: Rows<u32>,
+    /// Which of the batch's blocks says what to paint.
+    block: u16,
     x: u16,
     y: u16,
     is_whole: bool,
 }
 
-impl Cells {
+impl<'a> Cells<'a> {
     pub fn new(origin: [i32; 2]) -> Self {
-        Self { count: 0, x: [0.0; BATCH], y: [0.0; BATCH], places: [Place::default(); BATCH], origin }
+        Self { blocks: &[], count: 0, x: [0.0; BATCH], y: [0.0; BATCH], places: [Place::default(); BATCH], origin }
     }
 
     /// Starts a new batch with as many blocks as fit, and returns the rest.
     #[inline(always)]
-    pub fn refill<'a, S: Simd>(&mut self, simd: S, mut blocks: &'a [Block]) -> &'a [Block] {
-        let (lanes, mut count) = (S::u32s::LEN, 0);
-        let all = u32::MAX >> (32 - lanes);
-        while let [block, rest @ ..] = blocks
-            && count + 2 * COLUMNS / lanes <= BATCH
-        {
-            let masks = u32x8::load_array_ref(simd, &block.rows);
-            for column in 0..COLUMNS / lanes {
-                let (x, wanted) = (block.x + (column * lanes) as u16, (masks >> (column * lanes) as u32) & all);
-                let (empty, whole, (upper, lower)) =
-                    (wanted.simd_eq(0).to_bitmask(), wanted.simd_eq(all).to_bitmask(), wanted.split());
-                for (first, wanted) in [(0, upper), (TALL as u16, lower)] {
-                    // Every cell is written and only those with pixels are counted, which leaves nothing to mispredict.
-                    let (at, y) = (count % BATCH, block.y + first);
-                    self.places[at] = Place { wanted: wanted.to_array(), x, y, is_whole: (whole >> first) & 15 == 15 };
-                    (self.x[at], self.y[at]) =
-                        ((self.origin[0] + i32::from(x)) as f32, (self.origin[1] + i32::from(y)) as f32);
-                    count += usize::from((empty >> first) & 15 != 15);
+    pub fn refill(&mut self, lanes: usize, blocks: &'a [Block]) -> &'a [Block] {
+        let (mut count, mut taken, all) = (0, 0, u32::MAX >> (32 - lanes));
+        while let Some(block) = blocks.get(taken).filter(|_| count + 2 * COLUMNS / lanes <= BATCH) {
+            let left = (self.origin[0] + i32::from(block.x)) as f32;
+            for (half, &[a, b, c, d]) in block.rows.as_chunks::<TALL>().0.iter().enumerate() {
+                let (any, every, y) = (a | b | c | d, a & b & c & d, block.y + (half * TALL) as u16);
+                let top = (self.origin[1] + i32::from(y)) as f32;
+                for column in (0..COLUMNS / lanes).map(|column| column * lanes) {
+                    if (any >> column) & all != 0 {
+                        let (at, is_whole) = (count % BATCH, (every >> column) & all == all);
+                        self.places[at] = Place { block: taken as u16, x: block.x + column as u16, y, is_whole };
+                        (self.x[at], self.y[at]) = (left + column as f32, top);
+                        count += 1;
+                    }
                 }
             }
-            blocks = rest;
+            taken += 1;
         }
-        self.count = count;
-        blocks
+        (self.blocks, self.count) = (blocks, count);
+        &blocks[taken..]
     }
 
     /// The indices of the batch's cells.
@@ -87,6 +85,28 @@ impl Cells {
         let x = S::f32s::from_fn(simd, |lane| lane as f32) + self.x[cell];
         let first = x * a + (S::f32s::splat(simd, self.y[cell]) * b + c);
         [first, first + b, first + 2.0 * b, first + 3.0 * b]
+    }
+
+    /// Something linear over the face, at each pixel of a cell.
+    #[inline(always)]
+    pub fn in_perspective<S: Simd>(
+        &self,
+        simd: S,
+        cell: usize,
+        function: Linear,
+        scales: &Rows<S::f32s>,
+    ) -> Rows<S::f32s> {
+        let values = self.evaluate(simd, cell, function);
+        rows!(|row| values[row] * scales[row])
+    }
+
+    /// Starts loading a cell's pixels, which a large frame has pushed out of the caches since the last.
+    #[inline(always)]
+    pub fn prefetch(&self, cell: usize, tile: &[&mut [u32]]) {
+        let (x, y) = (usize::from(self.places[cell].x), usize::from(self.places[cell].y));
+        for row in tile.get(y..y + TALL).unwrap_or_default() {
+            super::gather::prefetch(row.as_ptr().wrapping_add(x + WIDEST / 2));
+        }
     }
 
     /// Paints a cell's wanted pixels over what is there.
@@ -127,9 +147,7 @@ impl Cells {
                 let alpha = ((alphas[row] + (alphas[row] >> 7)) * u32::from(how.opacity)) >> 8;
                 match how.cutoff {
                     Some(cutoff) => alpha.simd_ge(cutoff).select(colours[row], under),
-                    None => {
-                        Colours::<S>::unpack(under).mix(Colours::unpack(colours[row]), Share::new(simd, alpha)).pack()
-                    }
+                    None => Colours::<S>::unpack(under).mix(Colours::unpack(colours[row]), alpha).pack(),
                 }
             },
         );
@@ -138,18 +156,17 @@ impl Cells {
     #[inline(always)]
     fn update<S: Simd>(&self, simd: S, cell: usize, tile: &mut [&mut [u32]], over: impl Fn(usize, S::u32s) -> S::u32s) {
         let place = &self.places[cell];
-        let mut spare = None;
+        let (mut spare, masks) =
+            (None, &self.blocks[usize::from(place.block)].rows[usize::from(place.y) & TALL..][..TALL]);
         let pixels = match place.pixels(tile, S::u32s::LEN) {
             Some(pixels) => pixels,
             None => spare.insert(place.copy_out(tile)).each_mut().map(|row| &mut row[..S::u32s::LEN]),
         };
-        let painted = rows(
-            #[inline(always)]
-            |row| {
-                let under = S::u32s::from_slice(simd, pixels[row]);
-                S::mask32s::from_bitmask(simd, place.wanted[row].into()).select(over(row, under), under)
-            },
-        );
+        let painted = rows!(|row| {
+            let (under, wanted) =
+                (S::u32s::from_slice(simd, pixels[row]), masks[row] >> (usize::from(place.x) % COLUMNS));
+            S::mask32s::from_bitmask(simd, wanted.into()).select(over(row, under), under)
+        });
         store::<S>(painted, pixels);
         if let Some(spare) = &spare {
             place.copy_in(spare, tile);

@@ -5,15 +5,17 @@
 
 mod brush;
 mod cells;
+mod colours;
 #[allow(unsafe_code)]
 mod gather;
 mod kernel;
+mod lookup;
 mod probe;
-mod sample;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
+pub use gather::prefetch;
 pub use probe::Probe;
 
 use self::brush::Brush;
@@ -37,7 +39,7 @@ fn paint_strokes<S: Simd>(simd: S, frame: &Frame, strokes: &Strokes, tile: &mut 
             None => Brush::background(frame),
         };
         while !blocks.is_empty() {
-            blocks = cells.refill(simd, blocks);
+            blocks = cells.refill(S::u32s::LEN, blocks);
             kernel.fill(simd, &brush, &cells, tile);
         }
     }

@@ -75,7 +75,7 @@ fn flat_parts(corners: &[DVec3]) -> Vec<Ring> {
     if corners.len() >= 3 && polygon::plane(corners).is_some_and(flat) {
         return vec![Ring::from_slice(corners)];
     }
-    polygon::triangulate(corners, &[])
+    polygon::triangulate(corners)
         .iter()
         .map(|triangle| triangle.iter().map(|&corner| corners[corner]).collect())
         .collect()

@@ -19,6 +19,9 @@ const PARALLEL_DEPTH: usize = 40;
 /// The mean depth of a fragment that the builder will still pay for.
 const MEAN_DEPTH: usize = 64;
 
+/// See [`Node::is_twig`].
+const TWIG: usize = 4;
+
 /// A fragment on its way down.
 pub struct Piece {
     pub ring: Ring,
@@ -80,6 +83,7 @@ impl Tree {
         self.nodes.extend(tree.nodes.into_iter().map(|node| Node {
             children: node.children.map(|child| child.saturating_add(root)),
             runs: node.runs.map(|run| run + fragments),
+            first_corner: node.first_corner + corners,
             ..node
         }));
         self.fragments.extend(tree.fragments.into_iter().map(|part| Fragment { first: part.first + corners, ..part }));
@@ -130,7 +134,7 @@ impl Builder<'_> {
             sides = sides_of(&splitter);
         }
         let count = |wanted| sides.iter().filter(|&&side| side == wanted).count();
-        let cuts = count(Side::Both);
+        let (cuts, is_twig) = (count(Side::Both), pieces.len() <= TWIG);
         self.spend(pieces.len(), cuts)?;
 
         let [mut front, mut back] = [Side::Front, Side::Back].map(|side| Vec::with_capacity(count(side) + cuts));
@@ -150,7 +154,7 @@ impl Builder<'_> {
                 }
             }
         }
-        self.add_node(splitter.plane, bounds, on, tree);
+        self.add_node(splitter.plane, bounds, on, is_twig, tree);
         Ok([front, back])
     }
 
@@ -192,9 +196,9 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn add_node(&self, plane: Plane, bounds: Bounds, mut on: Vec<Piece>, tree: &mut Tree) {
+    fn add_node(&self, plane: Plane, bounds: Bounds, mut on: Vec<Piece>, is_twig: bool, tree: &mut Tree) {
         on.sort_unstable_by_key(|piece| Reverse(piece.face));
-        let mut runs = [tree.fragments.len() as u32; 3];
+        let (mut runs, first_corner) = ([tree.fragments.len() as u32; 3], tree.corners.len() as u32);
         for side in 0..2 {
             for piece in &on {
                 let face = &self.faces[piece.face as usize];
@@ -215,6 +219,14 @@ impl Builder<'_> {
         }
         let relative = Bounds { min: bounds.min - self.origin, max: bounds.max - self.origin };
         let Bounds { min, max } = relative.padded(relative.reach() * tolerance::SINGLE + tolerance::coplanar(&bounds));
-        tree.nodes.push(Node { plane, min: min.as_vec3(), max: max.as_vec3(), children: [EMPTY; 2], runs });
+        tree.nodes.push(Node {
+            plane,
+            min: min.as_vec3(),
+            max: max.as_vec3(),
+            children: [EMPTY; 2],
+            runs,
+            first_corner,
+            is_twig,
+        });
     }
 }

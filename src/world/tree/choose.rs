@@ -9,9 +9,9 @@ use crate::geometry::{Bounds, Plane, Side, polygon, tolerance};
 /// How many of the largest faces are tried.
 const FACES_TRIED: usize = 5;
 /// With fewer pieces than this, only their own planes are tried.
-const HALVING_PIECES: usize = 10;
+const HALVING_PIECES: usize = 16;
 /// How much a wall that spans the whole node is favoured. Taking it early saves it from being cut.
-const SPAN_BONUS: f64 = 0.3;
+const SPAN_BONUS: f64 = 0.6;
 
 #[derive(Clone, Copy)]
 pub struct Splitter {

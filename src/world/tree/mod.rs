@@ -44,6 +44,10 @@ pub struct Node {
     pub children: [u32; 2],
     /// Fragments `[0]..[1]` face as the plane does and `[1]..[2]` the other way. Each run has its topmost first.
     runs: [u32; 3],
+    /// Where their corners start.
+    pub first_corner: u32,
+    /// The subtree's fragments are so few that trying them is as quick as trying its box.
+    pub is_twig: bool,
 }
 
 /// A convex part of a face.
@@ -101,10 +105,5 @@ impl Node {
     #[inline]
     pub fn has_fragments(&self) -> bool {
         self.runs[0] != self.runs[2]
-    }
-
-    #[inline]
-    pub fn is_leaf(&self) -> bool {
-        self.children == [EMPTY; 2]
     }
 }

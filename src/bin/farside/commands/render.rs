@@ -89,8 +89,11 @@ fn shots(args: &RenderArgs, world: &World, kind: Kind, size: Size) -> Result<Vec
     match (kind, &route.path, &route.camera, world.tour()) {
         _ if args.slowly => Ok(vec![first()?; frames]),
         (Kind::Png, path, ..) => {
-            path.as_ref().inspect(|_| console::say("a PNG holds only the path's first frame; -o DIR/ writes them all"));
-            Ok(vec![first()?])
+            let first = first()?;
+            if path.is_some() {
+                console::say("a PNG holds only the path's first frame; -o DIR/ writes them all");
+            }
+            Ok(vec![first])
         }
         (Kind::Gif, None, Some(_), _) => times.map(|seconds| route.still(world, size, seconds)).collect(),
         // A stretch of the tour at its own speed, from --time on.

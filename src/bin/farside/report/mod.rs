@@ -3,7 +3,7 @@
 use base64::Engine;
 use farside::{Error, Result};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use plotters::prelude::{ChartBuilder, Color, IntoDrawingArea, LineSeries, RGBColor, SVGBackend};
+use plotters::prelude::{ChartBuilder, Color, IntoDrawingArea, LineSeries, RGBColor, SVGBackend, TRANSPARENT};
 
 use crate::console::Table;
 use crate::picture::Picture;
@@ -68,7 +68,7 @@ pub fn plot(title: &str, [across, up]: [&str; 2], series: &[Series]) -> Result<M
             .y_label_area_size(72)
             .build_cartesian_2d(0..last, 0.0..if most > 0.0 { 1.05 * most } else { 1.0 })?;
         let mut grid = chart.configure_mesh();
-        grid.max_light_lines(0)
+        grid.light_line_style(TRANSPARENT)
             .bold_line_style(RGBColor(228, 228, 228))
             .label_style(("sans-serif", 16))
             .y_labels(6)

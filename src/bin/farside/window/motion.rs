@@ -163,13 +163,11 @@ mod tests {
 
     #[test]
     fn speed_does_not_depend_on_the_frame_rate() {
+        let start = Pose::new(dvec3(0.0, EYE_HEIGHT, 6.0), 0.0, 0.0);
         for gait in [Gait::Walk, Gait::Fly, Gait::Orbit] {
             let [slow, fast] =
-                [5, 500].map(|frames| after(gait, standing(170.0), Held { turn: 0.3, ..AHEAD }, 1.0, frames).position);
-            assert!(
-                slow.distance(fast) < 0.02 && slow.distance(standing(0.0).position) > 0.2,
-                "{gait:?}: {slow} and {fast}"
-            );
+                [5, 500].map(|frames| after(gait, start, Held { turn: 0.3, ..AHEAD }, 1.0, frames).position);
+            assert!(slow.distance(fast) < 0.02 && slow.distance(start.position) > 0.2, "{gait:?}: {slow} and {fast}");
         }
     }
 

@@ -1,0 +1,140 @@
+//! glTF and GLB.
+
+use base64::Engine;
+use farside::glam::{DVec3, dvec3, vec2};
+use farside::scene::{Alpha, Wrap};
+use farside::{Scene, Settings};
+
+use crate::common::*;
+
+/// A square as a strip, interleaved with its texture coordinates; two times; two positions; a sparse index.
+fn buffer() -> Vec<u8> {
+    let corners = [
+        [-1.0, -1.0, 0.0, 0.0, 1.0],
+        [1.0, -1.0, 0.0, 1.0, 1.0],
+        [-1.0, 1.0, 0.0, 0.0, 0.0],
+        [1.0, 1.0, 0.0, 1.0, 0.0_f32],
+    ];
+    let floats = corners.into_iter().flatten().chain([0.0, 2.0, 0.0, 0.0, 0.0, 20.0, 0.0, 0.0]);
+    floats.flat_map(f32::to_le_bytes).chain(3_u32.to_le_bytes()).collect()
+}
+
+/// `more` is further members, each with a comma after it.
+fn document(nodes: &str, more: &str, uri: &str) -> String {
+    let material = if more.contains("materials") { r#""material": 0,"# } else { "" };
+    format!(
+        r#"{{"asset": {{"version": "2.0"}}, {more} "nodes": [{nodes}], "buffers": [{{{uri} "byteLength": 116}}],
+        "bufferViews": [{{"buffer": 0, "byteLength": 80, "byteStride": 20}}, {{"buffer": 0, "byteOffset": 80, "byteLength": 36}}],
+        "accessors": [
+            {{"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "min": [-1, -1, 0], "max": [1, 1, 0]}},
+            {{"bufferView": 0, "byteOffset": 12, "componentType": 5126, "count": 4, "type": "VEC2"}},
+            {{"bufferView": 1, "componentType": 5126, "count": 2, "type": "SCALAR"}},
+            {{"bufferView": 1, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3"}},
+            {{"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "min": [-1, -1, 0], "max": [20, 1, 0], "sparse": {{"count": 1,
+                "indices": {{"bufferView": 1, "byteOffset": 32, "componentType": 5125}}, "values": {{"bufferView": 1, "byteOffset": 20}}}}}}],
+        "meshes": [{{"primitives": [{{{material} "mode": 5, "attributes": {{"POSITION": 0, "TEXCOORD_0": 1}}}}]}},
+            {{"primitives": [{{"mode": 6, "attributes": {{"POSITION": 4}}}}]}}]}}"#
+    )
+}
+
+fn data_uri(bytes: &[u8]) -> String {
+    format!(
+        r#""uri": "data:application/octet-stream;base64,{}","#,
+        base64::engine::general_purpose::STANDARD.encode(bytes)
+    )
+}
+
+pub fn embedded(nodes: &str, more: &str) -> String {
+    document(nodes, more, &data_uri(&buffer()))
+}
+
+pub fn glb(nodes: &str, more: &str) -> Vec<u8> {
+    let chunk = |kind: &[u8], bytes: &[u8]| [&(bytes.len() as u32).to_le_bytes(), kind, bytes].concat();
+    let chunks = [chunk(b"JSON", document(nodes, more, "").as_bytes()), chunk(b"BIN\0", &buffer())].concat();
+    [b"glTF", &2_u32.to_le_bytes()[..], &(chunks.len() as u32 + 12).to_le_bytes(), &chunks].concat()
+}
+
+pub const ANIMATED: &str = r#""animations": [{"samplers": [{"input": 2, "output": 3}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}],"#;
+
+#[test]
+fn text_binary_and_external_buffers_give_the_same_strip() {
+    let (folder, node) = (Folder::new(), r#"{"mesh": 0}"#);
+    folder.write("my data.bin", buffer());
+    let external = folder.load("a.gltf", document(node, "", r#""uri": "my%20data.bin","#)).unwrap();
+    for scene in [external, load("a.glb", glb(node, "")), load("a.gltf", embedded(node, ""))] {
+        let world = compile(scene);
+        let from = |z, yaw| render_sized(&world, pose(0.0, 0.0, z, yaw, 0.0), plain(), [40, 40]).0.count(WHITE);
+        assert_eq!([from(2.0, 0.0), from(-2.0, 180.0)], [400, 0]);
+    }
+}
+
+#[test]
+fn instances_inherit_their_parents_pose_and_a_mirror_keeps_its_front() {
+    let nodes = r#"{"children": [1, 2], "translation": [0, 0, -5]}, {"mesh": 0, "translation": [-2, 0, 0]}, {"mesh": 0, "translation": [2, 0, 0], "scale": [-1, 1, 1]}"#;
+    let world = compile(load("a.gltf", embedded(nodes, "")));
+    let picture = render(&world, pose(0.0, 0.0, 0.0, 0.0, 0.0), plain());
+    assert_eq!((world.summary().triangles, [48, 80, 112].map(|x| picture.at(x, 48))), (4, [WHITE, VOID, WHITE]));
+}
+
+#[test]
+fn a_sparse_accessor_replaces_its_elements() {
+    assert_eq!(load("a.gltf", embedded(r#"{"mesh": 1}"#, "")).bounds().max, dvec3(20.0, 1.0, 0.0));
+}
+
+#[test]
+fn a_material_has_its_texture_transform_wrap_alpha_and_sides() {
+    let more = format!(
+        r#""images": [{{{} "name": "i"}}], "samplers": [{{"wrapS": 33071, "wrapT": 33648}}], "textures": [{{"source": 0, "sampler": 0}}],
+        "materials": [{{"alphaMode": "MASK", "alphaCutoff": 0.25, "doubleSided": true, "pbrMetallicRoughness": {{"baseColorFactor": [0.8, 1, 1, 1],
+        "baseColorTexture": {{"index": 0, "extensions": {{"KHR_texture_transform": {{"offset": [1, 2], "scale": [3, 3], "rotation": 1.5707964}}}}}}}}}}],"#,
+        data_uri(&png(&[u32::MAX]))
+    );
+    let scene = load("a.gltf", embedded(r#"{"mesh": 0}"#, &more));
+    let material = &scene.materials[0];
+    assert_eq!(
+        (material.alpha, material.wrap, material.two_sided),
+        (Alpha::Cutout(0.25), [Wrap::Clamp, Wrap::Mirror], true)
+    );
+    assert!(scene.meshes[0].iter().next().unwrap().0[0].uv.abs_diff_eq(vec2(4.0, 2.0), 1e-5));
+    assert_eq!(render(&compile(scene), pose(0.0, 0.0, 2.0, 0.0, 0.0), plain()).centre(), 0xccffff);
+}
+
+#[test]
+fn an_animated_node_moves_its_children_and_its_camera_and_loops() {
+    let nodes = r#"{"children": [1, 2]}, {"mesh": 0}, {"camera": 0, "name": "rider", "translation": [0, 0, 3]}"#;
+    let more = format!(
+        r#"{ANIMATED} "cameras": [{{"type": "perspective", "perspective": {{"yfov": 1, "aspectRatio": 1, "znear": 1}}}}],"#
+    );
+    let world = compile(load("a.gltf", embedded(nodes, &more)));
+    let centre = |time| render(&world, pose(10.0, 0.0, 3.0, 0.0, 0.0), Settings { time, ..plain() }).centre();
+    assert_eq!([0.0, 1.0, 1.5, 3.0].map(centre), [VOID, WHITE, VOID, WHITE]);
+    let rider = world.opening_view(1.0, 0.5);
+    assert_eq!((rider.pose.position, rider.fov.round()), (DVec3::new(5.0, 0.0, 3.0), 57.0));
+}
+
+#[test]
+fn nodes_name_sectors_and_portals() {
+    let scene: Scene = load(
+        "a.gltf",
+        embedded(
+            r#"{"mesh": 0, "name": "sector:a.001"}, {"name": "sector:b", "children": [2]}, {"mesh": 0}, {"mesh": 0, "name": "portal:a:b"}"#,
+            "",
+        ),
+    );
+    assert_eq!((scene.sectors.len(), scene.portals.len(), scene.triangles()), (2, 4, 4));
+}
+
+#[test]
+fn a_fault_is_named() {
+    let node = r#"{"mesh": 0}"#;
+    assert_refused(
+        "a.gltf",
+        embedded(node, r#""extensionsRequired": ["KHR_draco_mesh_compression"],"#),
+        "requires the extension KHR_draco_mesh_compression",
+    );
+    assert_refused("a.gltf", document(node, "", r#""uri": "https://example.invalid/a.bin","#), "is a URL");
+    assert_refused("a.gltf", document(node, "", &data_uri(&buffer()[..40])), "runs past the end");
+    assert_refused("a.gltf", embedded(r#"{"children": [0]}"#, r#""scenes": [{"nodes": [0]}],"#), "its own ancestor");
+    assert_refused("a.gltf", "{\n\n oops", "a.gltf:3:");
+    assert_refused("a.glb", &glb(node, "")[..60], "at byte 20: the file ends too early");
+}

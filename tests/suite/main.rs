@@ -1,0 +1,19 @@
+//! Tests through the public interfaces: the library, the command and the window.
+
+mod common;
+mod doom;
+mod gltf;
+mod hardening;
+mod levels;
+mod obj;
+mod orders;
+mod painting;
+mod paths;
+mod portals;
+mod rend386;
+mod writing;
+
+#[cfg(feature = "app")]
+mod commands;
+#[cfg(all(feature = "app", target_os = "linux"))]
+mod window;
