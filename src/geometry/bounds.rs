@@ -96,6 +96,18 @@ impl Bounds {
         (middle - radius, middle + radius)
     }
 
+    /// A box around the part of this one that is no further than `slack` behind the plane.
+    #[inline]
+    pub(crate) fn in_front_of(&self, plane: &Plane, slack: f64) -> Self {
+        // From the corner that is furthest in front, each edge can go this far before it is behind.
+        let reach = (self.distances(plane).1 + slack) / plane.normal.abs().max(DVec3::splat(f64::MIN_POSITIVE));
+        let rising = plane.normal.cmpgt(DVec3::ZERO);
+        Self {
+            min: DVec3::select(rising, self.min.max(self.max - reach), self.min),
+            max: DVec3::select(rising, self.max, self.max.min(self.min + reach)),
+        }
+    }
+
     /// The six sides, facing in.
     pub(crate) fn planes(&self) -> impl Iterator<Item = Plane> {
         DVec3::AXES.into_iter().flat_map(|axis| [Plane::through(self.min, axis), Plane::through(self.max, -axis)])

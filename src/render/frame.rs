@@ -1,7 +1,7 @@
 //! What the serial start of a frame works out, and every tile then reads.
 
 use fearless_simd::{Level, dispatch};
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::order::Surface;
 use super::paint::Probe;
@@ -9,7 +9,7 @@ use super::portals::Windows;
 use super::rect::Rect;
 use super::settings::{Settings, Splits};
 use super::view::{Projector, View};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, tolerance};
 use crate::scene::Camera;
 use crate::world::sectors::Sectors;
 use crate::world::shape::Shape;
@@ -24,6 +24,10 @@ pub struct Body {
     pub window: Rect,
     /// In world space.
     pub bounds: Bounds,
+    /// Of a ball around it, from the middle of that box.
+    pub radius: f64,
+    /// The most that any of its faces may be from a plane and still lie in it.
+    pub slack: f64,
     pub probe: Probe,
 }
 
@@ -82,7 +86,10 @@ impl Stage {
             }
             if !window.is_empty() {
                 let probe = if settings.light { Probe::new(&world.lighting, bounds.centre(), &to_local) } else { Probe::even(Vec3::ONE) };
-                self.bodies.push(Body { placement, to_local, projector, window, bounds, probe });
+                // No direction is stretched by more than the root of the largest row sum of this product.
+let stretch = ((transform.matrix3.transpose() * transform.matrix3).abs() * DVec3::ONE).max_element().sqrt();
+let (radius, slack) = (shape.radius * stretch, tolerance::coplanar(&shape.faces.whole()) * stretch + tolerance::cut(&bounds));
+self.bodies.push(Body { placement, to_local, projector, window, bounds, radius, slack, probe });
             }
         });
         Frame { world, settings, view, sectors, windows: &self.windows, bodies: &self.bodies }

@@ -125,11 +125,11 @@ impl Windows {
         if (distance < 0.0 && !opening.two_way) || grown.union(window) == grown {
             return Rect::EMPTY;
         }
-        let narrowed = projector.project(&opening.ring, &mut self.outline).intersection(window);
+        let narrowed = projector.project_quickly(simd, &opening.ring, &mut self.outline).intersection(window);
         if !opening.sliver || narrowed.is_empty() {
             return narrowed;
         }
-        self.scanner.set(&self.outline.points, narrowed);
+        self.scanner.set(simd, &self.outline.points, narrowed);
         self.scanner.covered(simd)
     }
 

@@ -17,12 +17,10 @@ impl Default for Rect {
     }
 }
 
-/// The first pixel whose centre is past a coordinate. This is the whole fill rule: an edge at `x` ends one polygon's
-/// span and starts its neighbour's at the same pixel.
-#[inline(always)]
-pub fn first_pixel(coordinate: f64) -> i32 {
-    (coordinate + 0.5) as i32
-}
+/// Adding this rounds a coordinate to the first pixel whose centre is past it, and leaves that in the low bits.
+///
+/// It is the whole fill rule: an edge ends one polygon's span and starts its neighbour's at the same pixel.
+pub const ROUNDER: f64 = (3_u64 << 51) as f64;
 
 impl Rect {
     /// Adds nothing to a union.
@@ -32,14 +30,16 @@ impl Rect {
         Self { left: 0, top: 0, right: width as i32, bottom: height as i32 }
     }
 
-    /// The pixels whose centres lie between two corners. Left of the frame or above it, the bounds are only rough.
+    /// The pixels whose centres lie between two corners, leaving out those left of the frame or above it.
     #[inline(always)]
     pub fn between(min: DVec2, max: DVec2) -> Self {
+        let pixel = |corner: DVec2| corner.max(DVec2::ZERO).min(DVec2::splat(1e9)) + ROUNDER;
+        let (min, max) = (pixel(min), pixel(max));
         Self {
-            left: first_pixel(min.x),
-            top: first_pixel(min.y),
-            right: first_pixel(max.x),
-            bottom: first_pixel(max.y),
+            left: min.x.to_bits() as i32,
+            top: min.y.to_bits() as i32,
+            right: max.x.to_bits() as i32,
+            bottom: max.y.to_bits() as i32,
         }
     }
 

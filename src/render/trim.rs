@@ -159,7 +159,7 @@ impl Sink for Strokes {
 
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, surface: Surface, points: &[DVec2], rect: Rect) {
-        self.scanner.set(points, rect);
+        self.scanner.set(simd, points, rect);
         let (first, covers) = (self.blocks.len(), self.trim && surface.opaque);
         let (rows, under) = self.blocks_under(rect);
         for row in rows {

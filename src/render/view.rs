@@ -3,7 +3,7 @@
 //! Eye space is `(X, Y, W)`: `W` is the distance ahead, and `(X/W, Y/W)` is in pixels right of and below the optical
 //! centre. On screen, the pixel `(x, y)` has its centre at `(x + 0.5, y + 0.5)`.
 
-use fearless_simd::{f32x8, mask32x8, prelude::*};
+use fearless_simd::{f32x8, f64x4, mask32x8, prelude::*};
 use glam::{DAffine3, DMat3, DVec2, DVec3, Mat3, Vec2, Vec3, dvec2, dvec3};
 
 use super::rect::Rect;
@@ -62,6 +62,15 @@ impl View {
         }
     }
 
+    /// The planes through the eye at a window's left, right, top and bottom, facing in.
+    pub fn sides(&self, window: Rect) -> [Plane; 4] {
+        let [low, high] = [(window.left, window.top), (window.right, window.bottom)]
+            .map(|(x, y)| dvec2(x.into(), y.into()) - self.lens.centre);
+        let normals =
+            [dvec3(1.0, 0.0, -low.x), dvec3(-1.0, 0.0, high.x), dvec3(0.0, 1.0, -low.y), dvec3(0.0, -1.0, high.y)];
+        normals.map(|normal| Plane::through(self.eye, (self.to_eye.transpose() * normal).normalize()))
+    }
+
     pub fn projector(&self) -> Projector {
         self.within(&DAffine3::IDENTITY, &DAffine3::IDENTITY, DVec3::ZERO)
     }
@@ -94,7 +103,7 @@ impl Projector {
     }
 
     /// Puts a convex polygon on screen, and returns the pixels that it may cover. A line is made one pixel wide.
-    #[inline(always)]
+    #[inline]
     pub fn project(&self, ring: &[DVec3], outline: &mut Outline) -> Rect {
         let near = self.lens.near;
         outline.ahead.resize(ring.len(), DVec3::ZERO);
@@ -125,6 +134,29 @@ impl Projector {
             (min, max) = (min.min(point), max.max(point));
         }
         Rect::between(min, max)
+    }
+
+    /// The same without [`Outline::ahead`]. Three or four corners past the near plane go through in one vector.
+    #[inline(always)]
+    pub fn project_quickly<S: Simd>(&self, simd: S, ring: &[DVec3], outline: &mut Outline) -> Rect {
+        if let 3..=4 = ring.len() {
+            let (a, b, c, d) = (ring[0], ring[1], ring[2], ring[ring.len() - 1]);
+            let x = f64x4::load_array(simd, [a.x, b.x, c.x, d.x]) - self.eye.x;
+            let y = f64x4::load_array(simd, [a.y, b.y, c.y, d.y]) - self.eye.y;
+            let z = f64x4::load_array(simd, [a.z, b.z, c.z, d.z]) - self.eye.z;
+            let DMat3 { x_axis: a, y_axis: b, z_axis: c } = self.to_eye;
+            let ahead = x * a.z + y * b.z + z * c.z;
+            if ahead.simd_ge(self.lens.near).all_true() {
+                let scale = f64x4::splat(simd, 1.0) / ahead;
+                let across = (x * a.x + y * b.x + z * c.x) * scale + self.lens.centre.x;
+                let down = (x * a.y + y * b.y + z * c.y) * scale + self.lens.centre.y;
+                let [a, b, c, d] = std::array::from_fn(|corner| dvec2(across[corner], down[corner]));
+                outline.points.clear();
+                outline.points.extend_from_slice(&[a, b, c, d]);
+                return Rect::between(a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
+            }
+        }
+        self.project(ring, outline)
     }
 
     /// The pixels of `window` that a node's box may cover. The eight corners go through in one vector.

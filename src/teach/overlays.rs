@@ -24,18 +24,18 @@ pub fn wireframe(canvas: &mut Canvas, list: &List) {
     }
 }
 
-/// Each portal that `culled` looked through, as `view` sees it, in the colour of the sector that it leads to.
+/// The part of each portal that `culled` looked through, as `view` sees it, in the colour of the sector that it leads to.
 pub fn portals(canvas: &mut Canvas, view: &View, culled: &Frame) {
     let Some(sectors) = culled.sectors else { return };
-    let (projector, mut outline) = (culled.view.projector(), Outline::default());
+
     for (room, window) in culled.windows.rooms().collect::<Vec<_>>().into_iter().rev() {
         for opening in sectors.rooms[room]
             .openings
             .iter()
-            .filter(|opening| opening.two_way || opening.plane.distance(projector.eye) > 0.0)
+            .filter(|opening| opening.two_way || opening.plane.distance(culled.view.eye) > 0.0)
         {
-            if !projector.project(&opening.ring, &mut outline).intersection(window).is_empty() {
-                pane(canvas, view, &opening.ring, distinct(opening.to as usize), 20);
+            if let Some(seen) = polygon::within(&opening.ring, culled.view.sides(window), 0.0) {
+                pane(canvas, view, &seen, distinct(opening.to as usize), 20);
             }
         }
     }

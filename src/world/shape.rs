@@ -17,12 +17,17 @@ use crate::scene::{Alpha, Material, Mesh, Vertex};
 pub struct Shape {
     pub faces: Faces,
     pub tree: Tree,
+    /// Of a ball around the faces, from the middle of their box.
+    pub radius: f64,
     index: OnceLock<BoxIndex>,
 }
 
 impl Shape {
     pub fn new(faces: Faces, advance: &(dyn Fn(f64) + Sync)) -> Result<Self> {
+        let radius =
+            faces.vertices.iter().map(|vertex| vertex.position.distance(faces.whole.centre())).fold(0.0, f64::max);
         Ok(Self {
+            radius,
             tree: Tree::build(&faces, 0..faces.len(), Purpose::Ordering, advance)?,
             faces,
             index: OnceLock::new(),

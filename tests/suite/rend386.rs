@@ -39,6 +39,7 @@ fn space_is_left_handed_in_millimetres_and_only_fronts_show() {
         RED,
         "a pan turns right"
     );
+    assert_eq!(world("object card\nstart 0,0,0 0,180,0").cameras()[0].camera.pose.pitch, 0.0, "as VR-386 wrote it");
     assert_eq!(
         seen(&world("polyobj 3 red -500,-500,0 0,500,0 500,-500,0"), 0.0).centre(),
         RED,

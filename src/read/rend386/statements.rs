@@ -267,6 +267,9 @@ impl Reader {
                     arguments.triple(first.placing.position),
                     ordered(arguments.triple(ordered(first.placing.angles))),
                 );
+                // VR-386 put the tilt first here too. No world means to start upside down.
+                let is_swapped = keyword == "start" && angles.x.to_radians().cos() < -1e-9;
+                let angles = if is_swapped { ordered(angles) } else { angles };
                 let Some(view) = model.views.get_mut(number.wrapping_sub(1)) else {
                     bail!("cameras are numbered from 1 to 10")
                 };

@@ -3,8 +3,10 @@
 //! The exact order is walked afresh in each tile ([`walk`], and [`merge`] where objects move). The two inexact orders
 //! are sorted once for the whole frame ([`sorted`]) into a [`List`].
 
+mod gap;
 mod list;
 mod merge;
+mod part;
 mod sorted;
 mod walk;
 

@@ -128,7 +128,10 @@ impl Walker {
             let Some(left) = cut_down(ring, cuts, shape, surface, &mut self.rings) else { return };
             ring = left;
         }
-        let rect = frame.bodies[surface.body as usize].projector.project(ring, &mut self.outline).intersection(window);
+        let rect = frame.bodies[surface.body as usize]
+            .projector
+            .project_quickly(simd, ring, &mut self.outline)
+            .intersection(window);
         if sink.is_open(simd, rect) {
             prefetch(&shape.faces[surface.face as usize]);
             sink.take(simd, surface, &self.outline.points, rect);
