@@ -10,6 +10,9 @@ use farside::{Filter, Reference, Renderer, Scene, Settings, Splits, Stages, Stat
 
 const SIZE: [usize; 2] = [1920, 1080];
 
+/// Picks one stage's time.
+type Stage = fn(Stages) -> Duration;
+
 fn main() {
     let mut criterion = Criterion::default().warm_up_time(Duration::from_secs(1)).sample_size(10).configure_from_args();
     for name in ["showcase", "maze"] {
@@ -21,7 +24,7 @@ fn main() {
         });
 
         let (usual, bilinear) = (Settings::default(), Settings { filter: Filter::Bilinear, ..Settings::default() });
-        let stages: [(_, _, fn(Stages) -> Duration); 6] = [
+        let stages: [(_, _, Stage); 6] = [
             ("portals", usual, |stages| stages.portals),
             ("sort/off", Settings { splits: Splits::Off, ..usual }, |stages| stages.sort),
             ("sort/classic", Settings { splits: Splits::Classic, ..usual }, |stages| stages.sort),

@@ -12,6 +12,8 @@ pub const POLYGON_CORNERS: usize = 65_535;
 pub const OBJECTS: usize = 200_000;
 /// Lights in a scene.
 pub const LIGHTS: usize = 10_000;
+/// Splitting planes placed by hand, and named areas.
+pub const SPLITS: usize = 10_000;
 /// Sectors in a scene.
 pub const SECTORS: usize = 500_000;
 /// Texels along one side of a texture.
@@ -39,7 +41,7 @@ pub const COORDINATE: f64 = 1e12;
 /// Fragments that the splitting planes may make of any mesh, before [`FRAGMENTS_PER_POLYGON`] counts.
 pub const FRAGMENTS: usize = 2_000_000;
 /// Further fragments for each polygon.
-pub const FRAGMENTS_PER_POLYGON: usize = 8;
+pub const FRAGMENTS_PER_POLYGON: usize = 4;
 
 /// Refuses a count past its limit. `what` is a plural noun.
 pub(crate) fn check(count: usize, limit: usize, what: &str) -> Result<()> {

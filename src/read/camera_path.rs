@@ -36,8 +36,9 @@ impl CameraPath {
         let (mut frames, mut marks) = (Vec::new(), DecimalMark::default());
         for record in records(body, separator) {
             let record = record.map_err(Error::new)?;
+            // A comment has a blank after its sign, which a spreadsheet's "#N/A" has not.
             if record.iter().all(|cell| cell.is_empty())
-                || record[0].starts_with('#')
+                || record[0].starts_with("# ")
                 || find_columns(&record) == columns
             {
                 continue;

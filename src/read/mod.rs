@@ -49,7 +49,11 @@ impl Scene {
     pub fn load_with(level: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
         let path = level.as_ref();
         let scene = path.to_str().and_then(built_in::read).unwrap_or_else(|| read_file(path, options));
-        scene.and_then(|scene| scene.check().map(|()| scene)).map_err(|error| error.in_file(path))
+        let mut scene = scene.and_then(|scene| scene.check().map(|()| scene)).map_err(|error| error.in_file(path))?;
+        if scene.maps.is_empty() && (options.map.is_some() || options.iwad.is_some()) {
+            scene.warnings.push("a map or a game was named, but this is not a WAD file".to_owned());
+        }
+        Ok(scene)
     }
 }
 

@@ -11,6 +11,8 @@ impl Scene {
     pub(crate) fn check(&self) -> Result<()> {
         check(self.objects.len(), limits::OBJECTS, "objects")?;
         check(self.sectors.len(), limits::SECTORS, "sectors")?;
+        check(self.splits.len().max(self.areas.len()), limits::SPLITS, "splitting planes or areas")?;
+        check(self.lighting.lights.len(), limits::LIGHTS, "lights")?;
         self.check_surfaces()?;
         for mesh in self.meshes.iter().chain(self.sectors.iter().map(|sector| &sector.mesh)) {
             self.check_mesh(mesh)?;

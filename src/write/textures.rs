@@ -13,7 +13,7 @@ use crate::read::files;
 use crate::scene::{Alpha, Material, Scene, Texture};
 
 /// Keeps a folder and a file name together within the 80 bytes that `.lvl` has for them.
-const NAME_LENGTH: usize = 28;
+const NAME_LENGTH: usize = 24;
 
 /// A name that is safe in a path and as one word of an OBJ file.
 pub fn plain_name(name: &str) -> String {
@@ -29,6 +29,15 @@ pub fn distinct_names<'a>(names: impl Iterator<Item = &'a str>, length: usize) -
         tries.find(|name| !name.is_empty() && taken.insert(name.to_lowercase())).unwrap_or_default()
     };
     names.map(&mut distinct).collect()
+}
+
+/// `NAME-lvl-textures`. A name that had to be changed gets a checksum, so that no two levels share a folder.
+fn folder_name(level: &Path) -> String {
+    let stem = level.file_stem().unwrap_or_default().to_string_lossy();
+    let plain = plain_name(&stem[..stem.floor_char_boundary(NAME_LENGTH)]);
+    let sum = stem.bytes().fold(0_u16, |sum, byte| sum.wrapping_mul(257).wrapping_add(byte.into()));
+    let mark = if plain == stem { String::new() } else { format!("-{sum:04x}") };
+    format!("{plain}{mark}-{}-textures", files::extension(level))
 }
 
 /// For each material, the path of its image from the level's folder; and the images.
@@ -57,8 +66,7 @@ pub fn write(scene: &Scene, level: &Path, tinted: bool) -> Result<(Vec<Option<St
         images.iter().map(|material| material.texture.map_or(&material.name, |_| &source(material).name).as_str()),
         NAME_LENGTH,
     );
-    let stem = level.file_stem().unwrap_or_default().to_string_lossy();
-    let folder = format!("{}-textures", plain_name(&stem[..stem.floor_char_boundary(NAME_LENGTH)]));
+    let folder = folder_name(level);
     let paths: Vec<String> = names.iter().map(|name| format!("{folder}/{name}.png")).collect();
     let encode = |(material, path): (&&Material, &String)| -> Result<(PathBuf, Vec<u8>)> {
         let (texture, (colour, opacity)) = (source(material), tint(material));

@@ -44,6 +44,7 @@ fn a_fault_is_named_with_its_line() {
         ("x,y,z,yaw,pitch\n1,2,3,4", "line 2: there is no value for pitch"),
         ("x,y,z,yaw,pitch\n1,5,2,3,4,5", "line 2: this row has more cells"),
         ("x;y;z;yaw;pitch\n1.5;2;3;4;5\n1,234;2;3;4;5", "line 3: \"1,234\" is ambiguous"),
+        ("x,y,z,yaw,pitch\n# note\n#N/A,2,3,4,5", "line 3: \"#N/A\" is not a number"),
         ("x,y,z,yaw,pitch\n", "no poses"),
     ] {
         let message = CameraPath::from_csv(text).unwrap_err().to_string();

@@ -91,6 +91,21 @@ fn a_sector_past_sixteen_bits_is_divided_and_looks_the_same() {
 }
 
 #[test]
+fn levels_written_side_by_side_keep_their_own_textures() {
+    let folder = Folder::new();
+    let mut scene = rooms(&[[-2.0, -2.0, 2.0, 2.0]]);
+    for (name, pixel) in [("a b.lvl", RED), ("a_b.lvl", GREEN), ("a b.obj", BLUE)] {
+        let texture = Some(scene.add_texture(Texture::from_fn("t", 1, 1, |_, _| pixel)));
+        scene.materials.fill(farside::scene::Material { texture, ..Default::default() });
+        scene.save(folder.path(name)).unwrap();
+    }
+    assert_eq!(
+        render(&compile(Scene::load(folder.path("a b.lvl")).unwrap()), pose(0.0, 1.0, 0.0, 0.0, 0.0), plain()).centre(),
+        RED
+    );
+}
+
+#[test]
 fn it_says_what_the_format_cannot_hold() {
     let losses = Scene::load("three-rooms").unwrap().save(Folder::new().path("a.lvl")).unwrap();
     assert!(

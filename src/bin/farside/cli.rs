@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
 use farside::scene::{SortKey, Texture};
 use farside::teach::{Lesson, Stereo, View};
@@ -292,6 +292,20 @@ impl LessonArgs {
         let (wipe, stereo) = (self.wipe.map(|splits| (splits, 0.5)), self.stereo.map(|stereo| (stereo, eye_distance)));
         Lesson { view: self.view, frozen, progress: None, wipe, errors: self.errors, stereo }
     }
+}
+
+pub fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        // To clap, the word after a misspelt or misplaced command looks like a command itself.
+        if error.kind() == ErrorKind::ArgumentConflict && error.get(ContextKind::InvalidSubcommand).is_some() {
+            let commands: Vec<String> = Cli::command().get_subcommands().map(ToString::to_string).collect();
+            misused(&format!(
+                "the first word must be a level by itself, or one of the commands: {}",
+                commands.join(", ")
+            ));
+        }
+        error.exit()
+    })
 }
 
 pub fn only<T: Copy>(option: &str, values: &[T]) -> Option<T> {

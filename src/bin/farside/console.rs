@@ -43,6 +43,9 @@ pub fn progress(what: &'static str, length: usize) -> ProgressBar {
     bar
 }
 
+/// A column's name, and how to fill it for an item.
+pub type Column<'a, T> = (&'a str, &'a dyn Fn(&T) -> String);
+
 /// Rows of text under a header, for the terminal or a page.
 pub struct Table {
     pub header: Vec<String>,
@@ -50,8 +53,8 @@ pub struct Table {
 }
 
 impl Table {
-    /// One row for each item, and one column for each name and way of filling it.
-    pub fn of<T>(items: &[T], columns: &[(&str, &dyn Fn(&T) -> String)]) -> Self {
+    /// One row for each item.
+    pub fn of<T>(items: &[T], columns: &[Column<T>]) -> Self {
         let rows = items.iter().map(|item| columns.iter().map(|(_, cell)| cell(item)).collect()).collect();
         Self { header: columns.iter().map(|&(name, _)| name.to_owned()).collect(), rows }
     }

@@ -12,13 +12,13 @@ mod window;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use farside::{BUILT_IN, Error, Result};
 
 use self::cli::{Cli, Command};
 
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match run(cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             console::say(format_args!("error: {error}"));

@@ -1,6 +1,5 @@
 //! glTF materials: base colour, its texture and transform, alpha mode and sidedness.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use ::gltf::Document;
@@ -19,7 +18,8 @@ pub struct Materials(Vec<(u32, Affine2)>);
 
 impl Materials {
     pub fn read(document: &Document, buffers: &Buffers, folder: &Path, scene: &mut Scene) -> Result<Self> {
-        let (mut images, mut textures, mut mappings) = (Images::default(), HashMap::new(), Vec::new());
+        let (mut images, mut textures, mut mappings) =
+            (Images::default(), vec![None; document.images().len()], Vec::new());
         for written in document.materials() {
             let (surface, emission) = (written.pbr_metallic_roughness(), Vec3::from(written.emissive_factor()));
             let factor = Vec4::from(surface.base_color_factor());
@@ -40,10 +40,10 @@ impl Materials {
             let mut mapping = (0, Affine2::IDENTITY);
             if let Some(info) = surface.base_color_texture() {
                 let (image, sampler) = (info.texture().source().index(), info.texture().sampler());
-                if !textures.contains_key(&image) {
-                    textures.insert(image, request(document, image, buffers, folder, &mut images, scene)?);
+                if textures[image].is_none() {
+                    textures[image] = Some(request(document, image, buffers, folder, &mut images, scene)?);
                 }
-                material.texture = Some(textures[&image]);
+                material.texture = textures[image];
                 material.wrap = [sampler.wrap_s(), sampler.wrap_t()].map(|mode| match mode {
                     WrappingMode::Repeat => Wrap::Repeat,
                     WrappingMode::MirroredRepeat => Wrap::Mirror,

@@ -7,7 +7,7 @@ pub mod patterns;
 mod primitives;
 mod rooms;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -45,7 +45,11 @@ pub fn read(text: &str, folder: &Path) -> Result<Scene> {
     // The version comes first, since a newer file's other keys would only confuse.
     let text = &super::text::lines(text).map(|(_, line)| line).collect::<Vec<_>>().join("\n");
     let syntax = |error: toml::de::Error| {
-        Error::new(error.message().trim()).at_line(line(text, error.span().unwrap_or_default()))
+        Error::new(error.message().trim().replace(
+            "map, expected a sequence",
+            "one table where a list is expected: write its name in [[double brackets]]",
+        ))
+        .at_line(line(text, error.span().unwrap_or_default()))
     };
     match toml::from_str::<Header>(text).map_err(syntax)?.version {
         None => return Err(Error::new(format!("a level starts with `version = {VERSION}`")).at_line(1)),
@@ -138,8 +142,12 @@ impl Level<'_> {
     }
 
     fn add_cameras(&mut self) -> Result<()> {
+        let mut names = HashSet::new();
         for entry in &self.file.camera {
             let named = entry.get_ref();
+            if !names.insert(named.name.to_lowercase()) || named.name.contains(',') {
+                return self.fault(entry, "each camera needs a name of its own, with no comma in it");
+            }
             let mut camera = Camera::from(self.at(entry, Pose::from_slice(&plain(&named.pose)))?);
             camera.fov = named.fov.map_or(camera.fov, |fov| fov.0);
             self.at(entry, camera.check())?;

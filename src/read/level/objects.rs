@@ -158,6 +158,9 @@ fn base(written: &format::Object) -> Transform {
 
 fn placings(written: &format::Object) -> Result<Vec<Transform>> {
     let base = base(written);
+    if base.scale == DVec3::ZERO {
+        bail!("a `scale` of 0 leaves nothing");
+    }
     let Some(copies) = &written.copies else { return Ok(vec![base]) };
     let copies = copies.iter().map(|copy| placing(&plain(copy), &base)).chain(written.at.map(|_| Some(base)));
     let copies = copies.collect::<Option<Vec<_>>>().filter(|copies| !copies.is_empty());

@@ -19,6 +19,15 @@ pub fn build(shape: Shape, object: &Object, material: usize) -> Result<Mesh> {
     if size.min_element() <= 0.0 || sides < if shape == Shape::Stairs { 1 } else { 3 } {
         bail!("a shape's `size` is positive, and it has three `sides` or more");
     }
+    let has_points = matches!(shape, Shape::Lathe | Shape::Prism | Shape::Polygon);
+    let strays = [
+        ("size", object.size.is_some() && has_points),
+        ("points", object.points.is_some() && !has_points),
+        ("depth", object.depth.is_some() && shape != Shape::Prism),
+    ];
+    if let Some((key, _)) = strays.into_iter().find(|&(_, is_stray)| is_stray) {
+        bail!("this shape has no use for `{key}`");
+    }
     let (radius, height) = (size.x * 0.5, size.y);
     let stretched =
         |mesh: Mesh, height: f64| mesh.transformed(&DAffine3::from_scale(DVec3::new(1.0, height, size.z / size.x)));
@@ -37,7 +46,12 @@ pub fn build(shape: Shape, object: &Object, material: usize) -> Result<Mesh> {
         Shape::Arch => shapes::prism(&arch(radius, height, sides), size.z, material),
         Shape::Stairs => shapes::prism(&stairs(radius, height, sides), size.z, material),
         Shape::Lathe => {
-            shapes::lathe(&points::<2>(object, 2)?.into_iter().map(DVec2::from).collect::<Vec<_>>(), sides, material)
+            let mut profile: Vec<DVec2> = points::<2>(object, 2)?.into_iter().map(DVec2::from).collect();
+            // From the top down, it would have less than no volume.
+            if profile.windows(2).map(|step| (step[0].x + step[1].x) * (step[1].y - step[0].y)).sum::<f64>() < 0.0 {
+                profile.reverse();
+            }
+            shapes::lathe(&profile, sides, material)
         }
         Shape::Prism => {
             let outline: Vec<DVec2> = points::<2>(object, 3)?.into_iter().map(DVec2::from).collect();

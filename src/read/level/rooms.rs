@@ -8,6 +8,7 @@ use super::format::{self, Name, Numbers, Point2};
 use super::materials::{PLAIN, Palette};
 use crate::error::Result;
 use crate::geometry::{Bounds, BoxIndex, polygon};
+use crate::limits;
 use crate::read::plan::{self, Finish, Plan, Rooms, Step, Storey, Wall};
 use crate::scene::{Mesh, Sector};
 
@@ -30,8 +31,11 @@ impl Level<'_> {
         for entry in &file.room {
             let (written, room) = (entry.get_ref(), self.room(entry, &rooms)?);
             if let Some(outer) = &written.inside {
-                let outer: &mut Room = &mut rooms[self.find(&self.rooms, "earlier room", outer)?];
-                outer.holes.push(room.outline.clone());
+                let around: &mut Room = &mut rooms[self.find(&self.rooms, "earlier room", outer)?];
+                if !is_within(&room.outline, &around.outline) {
+                    return self.fault(outer, format!("this room is not inside {outer}: `like` takes its looks alone"));
+                }
+                around.holes.push(room.outline.clone());
             }
             if self.rooms.insert(written.name.get_ref(), rooms.len()).is_some() {
                 return self.fault(&written.name, format!("two rooms are named {:?}", written.name.get_ref()));
@@ -78,6 +82,8 @@ impl Level<'_> {
             }
         };
         let ring = |points: &Vec<Point2>| points.iter().map(|point| point.get()).collect::<Vec<_>>();
+        let corners = written.holes.iter().chain(&written.outline).map(Vec::len).sum();
+        self.at(entry, limits::check(corners, limits::LINES_NEARBY, "corners in one room"))?;
         room.holes = written.holes.iter().map(ring).collect();
         room.outline = match (written.rect, &written.outline) {
             (Some(Numbers([x0, z0, x1, z1])), None) if x0 != x1 && z0 != z1 => {
@@ -92,6 +98,11 @@ impl Level<'_> {
                 );
             }
         };
+        if room.holes.iter().chain([&room.outline]).any(|ring| crosses_itself(ring)) {
+            return self.fault(entry, "an outline crosses itself: are two of its corners swapped?");
+        } else if !room.holes.iter().all(|hole| is_within(hole, &room.outline)) {
+            return self.fault(entry, "a hole is not inside its room");
+        }
         match written.heights {
             Some(Numbers([floor, ceiling])) if floor < ceiling => room.storey = Storey { floor, ceiling },
             Some(_) => {
@@ -111,18 +122,16 @@ impl Level<'_> {
                 .iter()
                 .map(|(from, to, name)| Ok((from.0, to.0, self.material(Some(name))?)))
                 .collect::<Result<_>>()?;
+            if room.bands.iter().any(|(from, to, _)| from >= to) {
+                return self.fault(entry, "a band is [from, to, material], with the lower height first");
+            }
             room.bands.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
         Ok(room)
     }
 
     fn rooms_on_triangles(&self, plan: &Plan, rooms: &[Room]) -> Result<Vec<Rooms>> {
-        let index = BoxIndex::new(
-            &rooms
-                .iter()
-                .map(|room| Bounds::around(room.outline.iter().map(|point| point.extend(0.0))))
-                .collect::<Vec<_>>(),
-        );
+        let index = BoxIndex::new(&rooms.iter().map(|room| flat_bounds(&room.outline)).collect::<Vec<_>>());
         let on = |triangle: usize| {
             let (centre, mut found) = (plan.corners(triangle).iter().sum::<DVec2>() / 3.0, Rooms::new());
             index.near(&Bounds::around([centre.extend(0.0)]), |room| {
@@ -146,6 +155,21 @@ impl Level<'_> {
         };
         (0..plan.triangles.len()).map(on).collect()
     }
+}
+
+/// Judged by their boxes, since an inner outline may run along the outer.
+fn is_within(inner: &[DVec2], outer: &[DVec2]) -> bool {
+    inner.iter().all(|point| flat_bounds(outer).contains(point.extend(0.0)))
+}
+
+fn flat_bounds(ring: &[DVec2]) -> Bounds {
+    Bounds::around(ring.iter().map(|point| point.extend(0.0)))
+}
+
+fn crosses_itself(ring: &[DVec2]) -> bool {
+    let parts =
+        |(a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < -1e-18;
+    polygon::edges(ring).any(|one| polygon::edges(ring).any(|other| parts(one, other) && parts(other, one)))
 }
 
 struct Painter<'a> {

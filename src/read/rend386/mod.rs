@@ -1,7 +1,7 @@
 //! REND386's worlds (WLD), meshes (PLG) and jointed figures (FIG).
 //!
-//! They are read into a [`Model`] in their own terms: left-handed, in millimetres, with surfaces as descriptors. Only
-//! [`Model::into_scene`] knows how those become ours.
+//! They are read into a [`Model`](model::Model) in their own terms: left-handed, in millimetres, with surfaces as descriptors. Only
+//! its `into_scene` knows how those become ours.
 
 mod animation;
 mod fig;
@@ -16,10 +16,11 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use self::model::{Model, Node};
+use self::model::Node;
 use self::wld::Reader;
 use super::files;
 use crate::error::{Result, bail};
+use crate::limits;
 use crate::scene::Scene;
 
 pub fn read_world(text: &str, path: &Path) -> Result<Scene> {
@@ -32,6 +33,8 @@ pub fn read_world(text: &str, path: &Path) -> Result<Scene> {
             warnings.first().map_or(String::new(), |first| format!(": {first}"))
         );
     }
+    let deepest = (0..model.nodes.len()).map(|node| model.chain(node).count()).max().unwrap_or(0);
+    limits::check(deepest, limits::NESTING, "joints within joints")?;
     Ok(Scene { warnings, files, ..model.into_scene() })
 }
 
@@ -50,7 +53,7 @@ pub fn read_lone(path: &Path) -> Result<Scene> {
             })?;
         }
     }
-    let (mut model, warnings, files): (Model, _, _) = reader.finish();
+    let (mut model, warnings, files) = reader.finish();
     if model.nodes.iter().all(|node| node.details.is_empty()) {
         bail!("it holds no polygons{}", warnings.first().map_or(String::new(), |first| format!(": {first}")));
     }

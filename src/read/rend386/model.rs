@@ -8,6 +8,7 @@ use super::animation::Machine;
 use super::plg::Block;
 use super::simulate::{self, Recording};
 use super::surfaces::{Descriptor, Materials, Palette};
+use crate::limits;
 use crate::scene::{
     self, Area, Camera, Cycle, DepthType, Detail, Filing, Keys, Lighting, Material, Mesh, Motion, NamedCamera, Object,
     Pose, Scene, Sky, SortKey, Source, Split, Texture, Transform, Vertex,
@@ -120,9 +121,9 @@ impl Default for Model {
 }
 
 impl Model {
-    /// A node and all that carry it, innermost first.
+    /// A node and all that carry it, innermost first, to one past the limit of nesting.
     pub fn chain(&self, node: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent).take(limits::NESTING + 1)
     }
 
     /// From a node's frame to the world's, in our space.

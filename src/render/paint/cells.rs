@@ -9,7 +9,7 @@ use crate::render::trim::{Block, COLUMNS};
 /// Rows in a cell.
 pub const TALL: usize = 4;
 /// The most cells in a batch. All that the stages hand on then fits in the first cache.
-pub const BATCH: usize = 64;
+pub const BATCH: usize = 32;
 /// The widest vector, in pixels.
 pub const WIDEST: usize = 16;
 

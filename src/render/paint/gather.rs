@@ -108,9 +108,8 @@ impl<S: Simd> Gather<S> {
             let places = places(cell);
             let (indices, size) = (places.indices(simd, texels.len()), splat_pair(simd, places.image.size));
             self.strides[cell] = usize::from(places.image.size[0]) + 1;
-            for row in 0..ROWS {
-                (self.indices[cell][row], self.fractions[cell][row]) = (indices[row], places.coordinates[row] * size);
-            }
+            self.indices[cell][..ROWS].copy_from_slice(&indices[..ROWS]);
+            self.fractions[cell][..ROWS].copy_from_slice(&rows!(|row| places.coordinates[row] * size)[..ROWS]);
         }
         for cell in cells {
             let below = &texels[self.strides[cell]..];

@@ -63,7 +63,7 @@ impl Shell {
     pub fn surrounds(&self, faces: &Faces, room: &Room, point: DVec3) -> bool {
         let rays = RAYS.into_iter().flat_map(|ray| [ray, -ray]);
         room.bounds.contains(point)
-            && rays.filter(|&ray| self.crossings(faces, room, point, ray).len() % 2 == 0).nth(2).is_none()
+            && rays.filter(|&ray| self.crossings(faces, room, point, ray).len().is_multiple_of(2)).nth(2).is_none()
     }
 
     /// Where a ray meets the shell, nearest first, and whether at a portal. Layers in one plane count once.

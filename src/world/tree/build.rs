@@ -106,7 +106,7 @@ impl Builder<'_> {
                 rayon::join(|| self.branch(front, depth + 1, before), || self.branch(back, depth + 1, share - before));
             return Ok(Branch { tree, children: Some(Box::new([front?, back?])) });
         }
-        let mut waiting: Vec<(Vec<Piece>, Option<(usize, usize)>)> = vec![(pieces, None)];
+        let mut waiting = vec![(pieces, None::<(usize, usize)>)];
         while let Some((pieces, parent)) = waiting.pop() {
             if pieces.is_empty() {
                 continue;

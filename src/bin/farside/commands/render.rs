@@ -70,6 +70,9 @@ pub fn run(args: &RenderArgs) -> Result<()> {
             batch.try_for_each(|(frame, picture)| farside::write_file(&outputs[frame], &picture.png()?))?;
         }
     }
+    if is_folder && numbered(shots.len()).exists() {
+        console::warn(&[format!("{} and any after it are from an earlier run", numbered(shots.len()).display())]);
+    }
     if kind == Kind::Gif {
         farside::write_file(&args.output, &picture::gif(size, &gif_frames)?)?;
     }

@@ -146,8 +146,11 @@ impl App<'_> {
 
     fn show_frame(&mut self) -> Result<()> {
         let (start, viewer, world) = (Instant::now(), &self.viewer, &self.level.world);
-        let side = |side: usize| ((side as f64 * viewer.scale).round() as usize).clamp(1, limits::FRAME_SIDE);
-        self.picture.size = Size(<[usize; 2]>::from(self.window.get_size()).map(side));
+        let size = Size(self.window.get_size().into());
+        // Marking errors casts a ray for each pixel, so it gets no more of them than keeps the window moving.
+        let most = if viewer.lesson.errors { (Size::SMALL.pixels() as f64 / size.pixels() as f64).sqrt() } else { 1.0 };
+        let side = |side: usize| ((side as f64 * viewer.scale.min(most)).round() as usize).clamp(1, limits::FRAME_SIDE);
+        self.picture.size = Size(size.0.map(side));
         self.picture.pixels.resize(self.picture.size.pixels(), 0);
         let outcome = self.tutor.render(
             world,

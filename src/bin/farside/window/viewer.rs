@@ -48,7 +48,11 @@ fn next<T: Copy + PartialEq>(all: &[T], current: T) -> T {
 impl Viewer {
     pub fn new(world: &World, args: &WindowArgs, settings: Settings, size: Size) -> Result<Self> {
         let (route, is_walkable, eye_distance) = (&args.route, world.is_walkable(), route::eye_distance(world));
-        let tour = route.path.as_ref().map(CameraPath::load).transpose()?;
+        let mut tour = route.path.as_ref().map(CameraPath::load).transpose()?;
+        // Frames may be taken in any order of time, but can be played only in one.
+        if let Some(tour) = tour.as_mut().filter(|tour| !tour.frames.is_sorted_by(|a, b| a.0 < b.0)) {
+            (0..).zip(&mut tour.frames).for_each(|(frame, (time, _))| *time = f64::from(frame) / CameraPath::RATE);
+        }
         let frozen = args.lesson.freeze.as_ref().map(|word| route::viewpoint(world, word)).transpose()?;
         let mut viewer = Self {
             settings: Settings { time: route.time, ..settings },

@@ -5,7 +5,7 @@ use maud::html;
 
 use super::results::{Results, Run};
 use crate::commands::milliseconds;
-use crate::console::Table;
+use crate::console::{Column, Table};
 use crate::report::{self, Series};
 
 impl Results {
@@ -45,7 +45,7 @@ impl Results {
 
     fn tables(&self) -> [Table; 2] {
         let ms = |time: f64| format!("{time:.3}");
-        let columns: [(&str, &dyn Fn(&Run) -> String); 7] = [
+        let columns: [Column<Run>; 7] = [
             ("frame, ms", &|run| self.label(run)),
             ("mean", &|run| ms(run.mean_ms)),
             ("median", &|run| ms(run.median_ms)),
@@ -55,7 +55,7 @@ impl Results {
             ("vs baseline", &|run| run.slowdown.map_or("-".to_owned(), |slowdown| format!("{slowdown:+.1}%"))),
         ];
         let has_baseline = self.runs.iter().any(|run| run.slowdown.is_some());
-        let stages: [(&str, &dyn Fn(&Run) -> String); 9] = [
+        let stages: [Column<Run>; 9] = [
             ("stage, thread-ms", &|run| self.label(run)),
             ("portals", &|run| ms(run.portals_ms)),
             ("sort", &|run| ms(run.sort_ms)),

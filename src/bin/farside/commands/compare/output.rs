@@ -38,7 +38,7 @@ impl Comparison {
     fn portals(&self) -> String {
         let (on, off) = (&self.portals_on, &self.portals_off);
         let saved = if off.mean_polygons > 0.0 { 100.0 * (1.0 - on.mean_polygons / off.mean_polygons) } else { 0.0 };
-        let polygons = format!("{:.0} of {:.0} polygons in view are left", on.mean_polygons, off.mean_polygons);
+        let polygons = format!("{:.1} of {:.1} polygons in view are left", on.mean_polygons, off.mean_polygons);
         format!(
             "Before trimming, portals save {saved:.0}%: {polygons}, and overdraw goes from {:.2} to {:.2}.",
             off.mean_overdraw, on.mean_overdraw
@@ -110,15 +110,20 @@ fn wipe(study: &mut Study, splits: Splits, frame: usize) -> Result<Markup> {
     study.render(frame, Splits::Exact, &mut exact)?;
     study.render(frame, splits, &mut picture)?;
     let mut marked = picture.clone();
-    let wrong = marked.canvas().mark(&study.marks(frame)?[splits as usize]);
+    let (marks, width) = (study.marks(frame)?.swap_remove(splits as usize), study.size.0[0]);
+    let wrong = marked.canvas().mark(&marks);
+    // The slider starts in the middle of the errors, so that they show on one side and their cure on the other.
+    let start = 100 * (0..marks.len()).filter(|&pixel| marks[pixel]).map(|pixel| pixel % width).sum::<usize>()
+        / wrong.max(1)
+        / width;
     Ok(html! {
-        figure.wipe {
+        figure.wipe style={ "--at: " (start) "%" } {
             .stack {
                 img src=(report::embedded(&picture)?) alt={ "The frame under " (splits.name()) };
                 img.marked src=(report::embedded(&marked)?) alt="Its wrong pixels";
                 img.right src=(report::embedded(&exact)?) alt="The frame under exact";
             }
-            input type="range" min="0" max="100" value="50" aria-label="Wipe" oninput="this.parentNode.style.setProperty('--at', this.value + '%')";
+            input type="range" min="0" max="100" value=(start) aria-label="Wipe" oninput="this.parentNode.style.setProperty('--at', this.value + '%')";
             figcaption {
                 "Frame " (frame) ": " b { (splits.name()) } " on the left, with " (wrong) " wrong pixels; " b { "exact" } " on the right. "
                 code { "--camera " (study.shots[frame].camera.pose) " --time " (study.shots[frame].time) }
