@@ -34,7 +34,8 @@ pub struct Scene {
     pub sectors: Vec<Sector>,
     /// One-way openings between sectors.
     pub portals: Vec<Portal>,
-    /// Whether the sectors are closed by construction. Otherwise they are searched for leaks.
+    /// Whether the sectors are closed by construction, with each portal's front towards the sector that looks through
+    /// it. Otherwise they are searched for leaks, and windings do not matter.
     pub sealed: bool,
     /// Shapes that objects show.
     pub meshes: Vec<Mesh>,
@@ -76,7 +77,7 @@ pub struct Portal {
     pub from: usize,
     /// The sector that is seen.
     pub to: usize,
-    /// Its outline, in either winding.
+    /// Its outline. It may be bent or concave.
     pub corners: Vec<DVec3>,
 }
 
@@ -124,8 +125,9 @@ impl Scene {
         self.objects.len() - 1
     }
 
-    /// Adds the two portals of a doorway.
+    /// Adds the two portals of a doorway, in any winding. The scene is then no longer known to be sealed.
     pub fn add_doorway(&mut self, a: usize, b: usize, corners: Vec<DVec3>) {
+        self.sealed = false;
         self.portals.push(Portal { from: a, to: b, corners: corners.clone() });
         self.portals.push(Portal { from: b, to: a, corners });
     }

@@ -126,6 +126,36 @@ fn found_portals_see_through_glass_grates_and_the_backs_of_one_sided_walls() {
 }
 
 #[test]
+fn panels_around_a_portal_do_not_turn_it_the_wrong_way() {
+    let mut scene = rooms(&[[-2.0, 0.0, 2.0, 4.0], [-2.0, -4.0, 2.0, 0.0]]);
+    let clear = scene.add_material(Material { alpha: Alpha::Cutout(0.5), opacity: 0.0, ..Material::default() });
+    // Each adds a crossing to the rays that ask on which side of the portal the sector lies.
+    for (at, yaw, pitch) in [
+        ([0.0, 2.5, 0.0], 0.0, 90.0),
+        ([0.0, 0.5, 0.0], 0.0, 90.0),
+        ([1.0, 1.5, 0.0], 90.0, 0.0),
+        ([-1.0, 1.5, 0.0], 90.0, 0.0),
+    ] {
+        scene.sectors[0].mesh.append(&square(0.4, clear), &farside::Pose::new(at.into(), yaw, pitch).to_affine());
+    }
+    assert_eq!(same_without_portals(&compile(scene), pose(1.7, 0.2, 3.0, 0.0, 10.0)).centre(), BLUE);
+}
+
+#[test]
+fn found_portals_lose_nothing_between_walls_that_rounding_has_bent() {
+    let mut scene = soup(Scene::load("maze:30").unwrap());
+    let turn = Transform { rotation: farside::glam::DQuat::from_rotation_y(0.4), ..Transform::default() }.to_affine();
+    for mesh in &mut scene.meshes {
+        *mesh = mesh.transformed(&turn);
+        mesh.iter_mut()
+            .flat_map(|(corners, _)| corners)
+            .for_each(|corner| corner.position = (corner.position * 1e6).round() / 1e6);
+    }
+    let world = compile(scene);
+    world.wander(30, 1.0, 4).0.frames.into_iter().for_each(|(_, pose)| _ = same_without_portals(&world, pose.into()));
+}
+
+#[test]
 fn a_lone_model_gets_no_sectors() {
     let mut scene = Scene::default();
     let material = colour(&mut scene, RED);

@@ -83,7 +83,9 @@ impl Reader {
 
     fn include(&mut self, name: &str) -> Result<()> {
         let path = self.find(text::first_word(name).0, "")?;
-        let same = |other: &Path| other.canonicalize().ok() == path.canonicalize().ok();
+        let same = |other: &Path| {
+            other.file_name() == path.file_name() && other.canonicalize().ok() == path.canonicalize().ok()
+        };
         if let Some(first) = self.open.iter().position(|(open, _)| same(open)) {
             let cycle = self.open[first..].iter().map(|(open, _)| open).chain([&path]);
             self.is_fatal = true;

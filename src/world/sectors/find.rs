@@ -125,9 +125,11 @@ impl Cells<'_> {
         let node = &self.tree.nodes[index];
         let towards = |plane: Plane, side: usize| if side == 0 { plane } else { plane.flipped() };
         let ancestors = std::iter::successors(parents[index], |&(parent, _)| parents[parent]);
-        let cell = ancestors.map(|(parent, side)| towards(self.tree.nodes[parent].plane, side));
+        let mut cell = ancestors.map(|(parent, side)| towards(self.tree.nodes[parent].plane, side));
         let section = polygon::section(&node.plane, &self.extent, self.thickness);
-        let Some(section) = section.and_then(|ring| polygon::within(&ring, cell, self.thickness)) else {
+        let Some(section) =
+            section.and_then(|ring| cell.try_fold(ring, |ring, plane| self.in_front(&ring, node.plane.normal, plane)))
+        else {
             return Vec::new();
         };
 
@@ -212,6 +214,19 @@ impl Cells<'_> {
         }
     }
 
+    /// The part of a cell's section in front of one of the cell's planes. If the two all but coincide, the plane first
+    /// backs off, so that the thin cell between them has a way out wherever it has a way in.
+    fn in_front(&self, ring: &[DVec3], own: DVec3, plane: Plane) -> Option<Ring> {
+        let overlap = if tolerance::parallel(own, plane.normal) { 2.0 * self.keen() } else { 0.0 };
+        polygon::front_part(ring, &Plane { offset: plane.offset - overlap, ..plane }, self.keen())
+    }
+
+    /// The thickness for cutting portals. Between the planes of a slightly bent wall, it becomes a strip a million
+    /// times as wide, so it is no more than rounding needs.
+    fn keen(&self) -> f64 {
+        self.thickness / 400.0
+    }
+
     fn child(&self, node: usize, side: usize) -> Cell {
         match self.tree.nodes[node].children[side] {
             EMPTY => Cell::Room(self.room_of[node][side]),
@@ -222,7 +237,8 @@ impl Cells<'_> {
     /// Cuts a polygon down the tree and hands each part to `reach`. One that lies in a plane goes to both sides,
     /// unless it is a one-sided `face` exactly in it.
     fn descend(&self, from: Cell, ring: Ring, face: Option<&Face>, mut reach: impl FnMut(u32, Ring)) {
-        let slack = face.map_or(0.0, |face| f64::from(face.slack)).max(self.thickness);
+        let thickness = if face.is_some() { self.thickness } else { self.keen() };
+        let slack = face.map_or(0.0, |face| f64::from(face.slack)).max(thickness);
         let one_sided = face.filter(|face| !face.two_sided && !face.is_wire());
         let mut waiting = vec![(from, ring)];
         while let Some((cell, ring)) = waiting.pop() {
@@ -240,7 +256,7 @@ impl Cells<'_> {
                     let turned_away = one_sided.is_some_and(|face| face.plane.normal.dot(plane.normal) < -0.5);
                     (!turned_away || Side::of(distances, self.thickness) != Side::On).then(|| ring.clone())
                 } else {
-                    polygon::front_part(&ring, &plane, self.thickness)
+                    polygon::front_part(&ring, &plane, thickness)
                 };
                 waiting.extend(part.map(|part| (self.child(node, side), part)));
             }

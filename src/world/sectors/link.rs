@@ -16,6 +16,8 @@ use crate::world::shape::Faces;
 
 /// How far from a surface its surroundings are sampled, as a share of its width.
 const STEP: f64 = 0.02;
+/// This many of a shell's six votes say that a point is inside.
+const MAJORITY: usize = 4;
 /// Warnings of one kind name this many cases.
 const NAMED: usize = 5;
 
@@ -31,14 +33,16 @@ pub fn link(scene: &Scene, faces: &Faces, groups: &[Group], near: f64) -> (Optio
         let room = &mut rooms[portal.from];
         room.bounds = room.bounds.union(Bounds::around(portal.corners.iter().copied()));
         room.openings.extend(flat_parts(&portal.corners).into_iter().filter_map(|ring| {
-            Some(Opening { plane: polygon::plane(&ring)?, two_way: true, sliver: false, to: portal.to as u32, ring })
+            Some(Opening { plane: polygon::plane(&ring)?, two_way: false, sliver: false, to: portal.to as u32, ring })
         }));
     }
     let shells: Vec<Shell> =
         rooms.par_iter().zip(groups).map(|(room, group)| Shell::new(faces, group.faces.clone(), room)).collect();
     rooms.par_iter_mut().zip(&shells).zip(groups).for_each(|((room, shell), group)| {
-        orient_openings(room, shell, faces);
-        room.leaks = !scene.sealed && leaks(room, shell, faces, group);
+        if !scene.sealed {
+            orient_openings(room, shell, faces);
+            room.leaks = leaks(room, shell, faces, group);
+        }
     });
     let index = BoxIndex::new(&rooms.iter().map(|room| room.bounds).collect::<Vec<_>>());
 
@@ -87,15 +91,19 @@ fn step(ring: &[DVec3]) -> f64 {
     (STEP * width).min(8.0 * tolerance::MAX_COPLANAR)
 }
 
-/// A portal's winding says nothing, so look on which side its sector lies.
+/// The shell's votes for the space just in front of an opening, and just behind it.
+fn votes_around(opening: &Opening, room: &Room, shell: &Shell, faces: &Faces) -> [usize; 2] {
+    let (centre, off) = (polygon::centre(&opening.ring), opening.plane.normal * step(&opening.ring));
+    [centre + off, centre - off].map(|point| shell.votes(faces, room, point))
+}
+
+/// A portal's winding says nothing, so look on which side its sector lies. In any doubt it works from both.
 fn orient_openings(room: &mut Room, shell: &Shell, faces: &Faces) {
     for index in 0..room.openings.len() {
-        let opening = &room.openings[index];
-        let (centre, off) = (polygon::centre(&opening.ring), opening.plane.normal * step(&opening.ring));
-        let [front, back] = [centre + off, centre - off].map(|point| shell.surrounds(faces, room, point));
+        let [front, back] = votes_around(&room.openings[index], room, shell, faces);
         let opening = &mut room.openings[index];
-        opening.two_way = front == back;
-        if back && !front {
+        opening.two_way = front.abs_diff(back) < MAJORITY || front.min(back) > 1;
+        if back > front {
             opening.plane = opening.plane.flipped();
             opening.ring.reverse();
         }
@@ -114,16 +122,13 @@ fn leaks(room: &Room, shell: &Shell, faces: &Faces, group: &Group) -> bool {
                 let direction = (middle + out * gap - origin).normalize_or(DVec3::Y);
                 room.bounds.contains(origin)
                     && shell.crossings(faces, room, origin, direction).is_empty()
-                    && shell.surrounds(faces, room, origin)
+                    && shell.votes(faces, room, origin) >= MAJORITY
             })
         })
     };
     let mut solid = group.faces.clone().filter(|&face| !faces[face].is_wire());
     // A portal with the sector on neither side belongs to one that is too open to have an inside.
-    let stranded = |opening: &Opening| {
-        let (centre, off) = (polygon::centre(&opening.ring), opening.plane.normal * step(&opening.ring));
-        opening.two_way && !shell.surrounds(faces, room, centre + off)
-    };
+    let stranded = |opening: &Opening| opening.two_way && votes_around(opening, room, shell, faces)[0] < 2;
     solid.any(|face| escapes_past(&faces.ring(face), faces[face].plane.normal))
         || room.openings.iter().any(|opening| stranded(opening) || escapes_past(&opening.ring, opening.plane.normal))
 }

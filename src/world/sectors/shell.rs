@@ -59,11 +59,10 @@ impl Shell {
         }
     }
 
-    /// Whether a point is inside a shell that may have holes.
-    pub fn surrounds(&self, faces: &Faces, room: &Room, point: DVec3) -> bool {
-        let rays = RAYS.into_iter().flat_map(|ray| [ray, -ray]);
-        room.bounds.contains(point)
-            && rays.filter(|&ray| self.crossings(faces, room, point, ray).len().is_multiple_of(2)).nth(2).is_none()
+    /// How many of six rays from a point say that it is inside. Holes and panels each mislead a few.
+    pub fn votes(&self, faces: &Faces, room: &Room, point: DVec3) -> usize {
+        let rays = RAYS.into_iter().flat_map(|ray| [ray, -ray]).filter(|_| room.bounds.contains(point));
+        rays.filter(|&ray| self.crossings(faces, room, point, ray).len() % 2 == 1).count()
     }
 
     /// Where a ray meets the shell, nearest first, and whether at a portal. Layers in one plane count once.
