@@ -3,8 +3,7 @@
 use farside::{Error, Result, Stats};
 use maud::html;
 
-use super::results::{Results, Run};
-use crate::commands::milliseconds;
+use super::results::{Results, Run, percentile, sorted_times};
 use crate::console::{Column, Table};
 use crate::report::{self, Series};
 
@@ -109,18 +108,13 @@ pub fn page(results: &Results, frames: &[&[Stats]]) -> Result<String> {
             .map(|(run, frames)| Series { name: results.label(run), values: values(frames) })
             .collect()
     };
-    let sorted = |mut times: Vec<f64>| {
-        times.sort_by(f64::total_cmp);
-        times
-    };
     let median_of_pose = |frames: &[Stats], pose: usize| {
-        sorted(frames[pose..].iter().step_by(results.poses).map(|frame| milliseconds(frame.total)).collect())
-            [results.passes as usize / 2]
+        sorted_times(frames[pose..].iter().step_by(results.poses))[results.passes as usize / 2]
     };
     let along = series(&|frames| (0..results.poses).map(|pose| median_of_pose(frames, pose)).collect());
     let percentiles = series(&|frames| {
-        let times = sorted(frames.iter().map(|frame| milliseconds(frame.total)).collect());
-        (0..=100).map(|percent| times[(percent * times.len()).div_ceil(100).max(1) - 1]).collect()
+        let times = sorted_times(frames);
+        (0..=100).map(|percent| percentile(&times, percent)).collect()
     });
     let polygons = series(&|frames| frames[..results.poses].iter().map(|frame| frame.polygons as f64).collect());
     let body = html! {

@@ -95,10 +95,21 @@ pub struct Run {
     pub slowdown: Option<f64>,
 }
 
+/// The frames' milliseconds, least first.
+pub fn sorted_times<'a>(frames: impl IntoIterator<Item = &'a Stats>) -> Vec<f64> {
+    let mut times: Vec<f64> = frames.into_iter().map(|frame| milliseconds(frame.total)).collect();
+    times.sort_by(f64::total_cmp);
+    times
+}
+
+/// The nearest rank: the least time that `percent` frames in 100 do not exceed.
+pub fn percentile(sorted: &[f64], percent: usize) -> f64 {
+    sorted[(percent * sorted.len()).div_ceil(100).max(1) - 1]
+}
+
 impl Run {
     pub fn new(setup: Setup, frames: &[Stats]) -> Self {
-        let mut times: Vec<f64> = frames.iter().map(|frame| milliseconds(frame.total)).collect();
-        times.sort_by(f64::total_cmp);
+        let times = sorted_times(frames);
         let of = |figure: fn(&Stats) -> f64| mean(frames.iter().map(figure));
         let (count, mean_ms) = (times.len(), mean(times.iter().copied()));
         let sectors: Vec<f64> = frames.iter().filter_map(|frame| Some(frame.sectors? as f64)).collect();
@@ -107,8 +118,7 @@ impl Run {
             frames: count,
             mean_ms,
             median_ms: (times[(count - 1) / 2] + times[count / 2]) / 2.0,
-            // The nearest rank: the least time that 99 frames in 100 do not exceed.
-            p99_ms: times[(99 * count).div_ceil(100) - 1],
+            p99_ms: percentile(&times, 99),
             worst_ms: times[count - 1],
             fps: 1e3 / mean_ms,
             portals_ms: of(|frame| milliseconds(frame.stages.portals)),
