@@ -20,6 +20,8 @@ pub struct Image {
     pub half_texel: [u16; 2],
     /// The index of its first texel.
     pub first: u32,
+    /// From one texel to the next in the array, across and down.
+    pub steps: [u16; 2],
 }
 
 impl Image {
@@ -29,7 +31,7 @@ impl Image {
             texels.extend_from_slice(row);
             texels.push(row[0]);
         }
-        Self { size, half_texel: size.map(|side| 32768_u16.div_ceil(side)), first }
+        Self { size, half_texel: size.map(|side| 32768_u16.div_ceil(side)), first, steps: [1, size[0] + 1] }
     }
 
     /// The least and most that a coordinate may be: if it is clamped, the centres of the first and last texels.

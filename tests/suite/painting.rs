@@ -1,6 +1,6 @@
 //! What pixels get: conventions, textures, light and glass, and the same bytes by every route.
 
-use farside::glam::{DVec3, Vec2, Vec3, dvec3, vec2};
+use farside::glam::{DQuat, DVec2, DVec3, Vec2, Vec3, dvec2, dvec3, vec2};
 use farside::scene::{Alpha, Material, Mesh, Sky, Texture, Vertex, Wrap, shapes};
 use farside::teach::{Canvas, Lesson, Stereo, Tutor, View};
 use farside::{Camera, Filter, InstructionSet, Renderer, Scene, Settings, Splits, World};
@@ -150,6 +150,54 @@ fn a_huge_floor_with_corners_behind_the_eye_meets_the_horizon_in_true_perspectiv
         let z = -100.0 / (y as f64 - 99.5);
         assert_eq!(picture.at(100, y), if z.rem_euclid(1.0) < 0.5 { RED } else { BLUE }, "row {y}");
     }
+}
+
+/// Where the ray through a point of the screen meets a square of side 2, from 0 to 1 across it.
+fn on_square(turn: DQuat, centre: DVec3, pixel: DVec2, size: DVec2) -> Option<DVec2> {
+    let offset = pixel - 0.5 * size;
+    let (eye, ray) = (turn.inverse() * -centre, turn.inverse() * dvec3(offset.x, -offset.y, -0.5 * size.x));
+    let point = (eye - ray * eye.z / ray.z).truncate();
+    (eye.z * ray.z < 0.0 && point.abs().max_element() < 1.0).then_some(0.5 * point + 0.5)
+}
+
+#[test]
+fn texels_and_shades_are_within_a_third_of_a_pixel_of_true_perspective() {
+    let (mut random, size, mut checked) = (Rng::with_seed(5), [480, 300], 0);
+    for case in 0..60 {
+        // Each texel's colour is its own place. Without a texture, the corners' colours give that place.
+        let (side, is_textured) = ([32, 100, 256, 256][case % 4], case % 4 < 3);
+        let mut scene = Scene::default();
+        let places = Texture::from_fn("places", side, side, |x, y| (x << 16 | y << 8) as u32);
+        let texture = is_textured.then(|| scene.add_texture(places));
+        let mut mesh = square(1.0, scene.add_material(Material { texture, two_sided: true, ..Material::default() }));
+        let (turn, centre) = (random_rotation(&mut random), random_point(&mut random, 0.4) - 0.45 * DVec3::Z);
+        for corner in mesh.iter_mut().flat_map(|(corners, _)| corners) {
+            corner.uv = 0.5 * corner.position.truncate().as_vec2() + 0.5;
+            corner.colour = if is_textured { Vec3::ONE } else { corner.uv.extend(0.0) };
+            corner.position = turn * corner.position + centre;
+        }
+        place(&mut scene, mesh, DVec3::ZERO);
+        let picture = render_sized(&compile(scene), pose(0.0, 0.0, 0.0, 0.0, 0.0), plain(), size).0;
+
+        for (x, y) in (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| (x, y))) {
+            let near = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|way| {
+                let pixel = dvec2(x as f64, y as f64) + 0.5 + DVec2::from(way) / 3.0;
+                let place = on_square(turn, centre, pixel, dvec2(size[0] as f64, size[1] as f64))?;
+                Some(if is_textured { place * side as f64 } else { place * 255.0 + 0.5 })
+            });
+            let [Some(a), Some(b), Some(c), Some(d)] = near else { continue };
+            let (least, most) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
+            // Farther off, a coarser mip level may be shown.
+            if !is_textured || (most - least).max_element() < 0.3 {
+                let shown = (Texture::colour(picture.at(x, y)) * 255.0).round().truncate().as_dvec2();
+                let slack = if is_textured { 0.0 } else { 0.05 };
+                let is_within = shown.cmpge((least - slack).floor()) & shown.cmple(most + slack);
+                assert!(is_within.all(), "case {case} at {x},{y}: {shown} is not from {least} to {most}");
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 2_000_000, "{checked}");
 }
 
 #[test]

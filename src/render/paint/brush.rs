@@ -13,6 +13,8 @@ use crate::world::LEVEL;
 use crate::world::mipmap::{Image, MipMap, REPEAT};
 
 const BACKGROUND: u32 = 0x20_24_2c;
+/// Bits below the point in light that varies.
+pub const FINE_BITS: u32 = 7;
 const BARE: Vertex = Vertex::at(DVec3::ZERO);
 
 /// `[a, b, c]` is `a x + b y + c`, with `x` and `y` in whole pixels from [`centre_pixel`].
@@ -174,7 +176,10 @@ impl<'a> Brush<'a> {
             brush.light = if is_grey { Light::Grey } else { Light::Coloured };
             for (channel, shade) in brush.shade.iter_mut().enumerate().take(if is_grey { 1 } else { 3 }) {
                 // The half makes the kernel's truncation round.
-                *shade = single(spread.of(each(colours, |colour| f64::from(colour[channel]) * full + 0.5)));
+                *shade =
+                    single(spread.of(each(colours, |colour| {
+                        (f64::from(colour[channel]) * full + 0.5) * f64::from(1 << FINE_BITS)
+                    })));
             }
         }
         brush

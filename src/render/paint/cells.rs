@@ -24,53 +24,72 @@ macro_rules! rows {
 pub(super) use rows;
 
 /// A batch of cells within one tile.
+///
+/// Cells that the widest vector would take together make a patch. Whatever is not decided pixel by pixel is decided
+/// for a patch, so that all widths give the same picture.
 pub struct Cells<'a> {
     blocks: &'a [Block],
     pub count: usize,
-    /// Each one's top left pixel, in a brush's coordinates.
-    pub x: [f32; BATCH],
-    pub y: [f32; BATCH],
     places: [Place; BATCH],
-    /// The tile's top left pixel, in a brush's coordinates.
+    pub patches: usize,
+    /// Each patch's top left pixel, in a brush's coordinates.
+    x: [f32; BATCH],
+    y: [f32; BATCH],
+    /// The tile's.
     origin: [i32; 2],
 }
 
 #[derive(Clone, Copy, Default)]
+#[repr(align(8))]
 struct Place {
-    /// Which of the batch's blocks says what to paint.
-    block: u16,
+    /// The top left pixel, within the tile.
     x: u16,
     y: u16,
+    /// Which of the batch's blocks says what to paint.
+    block: u8,
+    patch: u8,
     is_whole: bool,
 }
 
 impl<'a> Cells<'a> {
     pub fn new(origin: [i32; 2]) -> Self {
-        Self { blocks: &[], count: 0, x: [0.0; BATCH], y: [0.0; BATCH], places: [Place::default(); BATCH], origin }
+        Self { blocks: &[], count: 0, places: [Place::default(); _], patches: 0, x: [0.0; _], y: [0.0; _], origin }
     }
 
     /// Starts a new batch with as many blocks as fit, and returns the rest.
     #[inline(always)]
     pub fn refill(&mut self, lanes: usize, blocks: &'a [Block]) -> &'a [Block] {
-        let (mut count, mut taken, all) = (0, 0, u32::MAX >> (32 - lanes));
-        while let Some(block) = blocks.get(taken).filter(|_| count + 2 * COLUMNS / lanes <= BATCH) {
-            let left = (self.origin[0] + i32::from(block.x)) as f32;
-            for (half, &[a, b, c, d]) in block.rows.as_chunks::<TALL>().0.iter().enumerate() {
-                let (any, every, y) = (a | b | c | d, a & b & c & d, block.y + (half * TALL) as u16);
-                let top = (self.origin[1] + i32::from(y)) as f32;
-                for column in (0..COLUMNS / lanes).map(|column| column * lanes) {
-                    if (any >> column) & all != 0 {
-                        let (at, is_whole) = (count % BATCH, (every >> column) & all == all);
-                        self.places[at] = Place { block: taken as u16, x: block.x + column as u16, y, is_whole };
-                        (self.x[at], self.y[at]) = (left + column as f32, top);
-                        count += 1;
-                    }
-                }
-            }
+        let (mut counts, mut taken) = ([0; 2], 0);
+        while let Some(block) = blocks.get(taken).filter(|_| counts[0] + 2 * COLUMNS / lanes <= BATCH) {
+            // Most blocks are whole, and for them this copy compiles to no tests at all.
+            counts = if block.rows.iter().fold(u32::MAX, |every, row| every & row) == u32::MAX {
+                self.add(lanes, counts, taken, &Block { rows: [u32::MAX; _], ..*block })
+            } else {
+                self.add(lanes, counts, taken, block)
+            };
             taken += 1;
         }
-        (self.blocks, self.count) = (blocks, count);
+        (self.blocks, [self.count, self.patches]) = (blocks, counts);
         &blocks[taken..]
+    }
+
+    #[inline(always)]
+    fn add(&mut self, lanes: usize, [mut count, mut patches]: [usize; 2], index: usize, block: &Block) -> [usize; 2] {
+        let bits = |of: u32, from: usize, count: usize| (of >> from) & ((1 << count) - 1);
+        for (half, &[a, b, c, d]) in block.rows.as_chunks::<TALL>().0.iter().enumerate() {
+            let (wanted, unwanted, y) = (a | b | c | d, !(a & b & c & d), block.y + (half * TALL) as u16);
+            for left in [0, WIDEST] {
+                self.x[patches % BATCH] = (self.origin[0] + i32::from(block.x)) as f32 + left as f32;
+                self.y[patches % BATCH] = (self.origin[1] + i32::from(block.y)) as f32 + (half * TALL) as f32;
+                for column in (0..WIDEST / lanes).map(|cell| left + cell * lanes) {
+                    let (x, is_whole) = (block.x + column as u16, bits(unwanted, column, lanes) == 0);
+                    self.places[count % BATCH] = Place { x, y, block: index as u8, patch: patches as u8, is_whole };
+                    count += usize::from(bits(wanted, column, lanes) != 0);
+                }
+                patches += usize::from(bits(wanted, left, WIDEST) != 0);
+            }
+        }
+        [count, patches]
     }
 
     /// The indices of the batch's cells.
@@ -79,11 +98,31 @@ impl<'a> Cells<'a> {
         0..self.count.min(BATCH)
     }
 
+    #[inline(always)]
+    pub fn patch(&self, cell: usize) -> usize {
+        usize::from(self.places[cell].patch) % BATCH
+    }
+
+    /// A cell's left edge within its patch.
+    #[inline(always)]
+    pub fn column(&self, cell: usize) -> usize {
+        usize::from(self.places[cell].x) % WIDEST
+    }
+
+    /// The top left pixels of a vector of patches.
+    #[inline(always)]
+    pub fn corners<S: Simd>(&self, simd: S, first: usize) -> (S::f32s, S::f32s) {
+        let (x, y) = (&self.x[first..][..S::f32s::LEN], &self.y[first..][..S::f32s::LEN]);
+        (S::f32s::from_slice(simd, x), S::f32s::from_slice(simd, y))
+    }
+
     /// A linear function at each pixel of a cell.
     #[inline(always)]
     pub fn evaluate<S: Simd>(&self, simd: S, cell: usize, [a, b, c]: Linear) -> Rows<S::f32s> {
-        let x = S::f32s::from_fn(simd, |lane| lane as f32) + self.x[cell];
-        let first = x * a + (S::f32s::splat(simd, self.y[cell]) * b + c);
+        let place = &self.places[cell];
+        let x =
+            (S::i32s::from_fn(simd, |lane| lane as i32) + (self.origin[0] + i32::from(place.x))).to_float::<S::f32s>();
+        let first = x * a + (S::f32s::splat(simd, self.y[self.patch(cell)]) * b + c);
         [first, first + b, first + 2.0 * b, first + 3.0 * b]
     }
 
@@ -98,15 +137,6 @@ impl<'a> Cells<'a> {
     ) -> Rows<S::f32s> {
         let values = self.evaluate(simd, cell, function);
         rows!(|row| values[row] * scales[row])
-    }
-
-    /// Starts loading a cell's pixels, which a large frame has pushed out of the caches since the last.
-    #[inline(always)]
-    pub fn prefetch(&self, cell: usize, tile: &[&mut [u32]]) {
-        let (x, y) = (usize::from(self.places[cell].x), usize::from(self.places[cell].y));
-        for row in tile.get(y..y + TALL).unwrap_or_default() {
-            super::gather::prefetch(row.as_ptr().wrapping_add(x + WIDEST / 2));
-        }
     }
 
     /// Paints a cell's wanted pixels over what is there.

@@ -1,20 +1,20 @@
 //! Fetches texels for a batch of cells. This is the crate's only unsafe code.
 //!
-//! A 16-bit fraction of a width is always less than that width, so an index cannot leave its image. One check for each
-//! cell, that the image is within the slice, then stands for all its pixels. That is what the unsafe code saves.
+//! A whole vector of indices is held within the slice by one instruction, in place of a bounds check for each pixel.
+//! That is what the unsafe code saves.
 //!
 //! All the indices are worked out before any is used. Lanes are then read back from memory one by one, which beats
 //! the processor's own gather, and the two short loops overlap far better than one long one.
 
 use fearless_simd::prelude::*;
 
-use super::cells::{BATCH, Rows, rows};
+use super::cells::{BATCH, Rows, TALL, rows};
 use super::colours::{Colours, high_product};
 use crate::world::mipmap::Image;
 
 /// Where a cell's pixels are in an image: in each lane, 65536ths of its height above 65536ths of its width.
-pub struct Places<S: Simd> {
-    pub image: Image,
+pub struct Places<'a, S: Simd> {
+    pub image: &'a Image,
     pub coordinates: Rows<S::u16s>,
 }
 
@@ -26,28 +26,25 @@ pub struct Gather<S: Simd> {
 }
 
 #[inline(always)]
-pub fn splat_pair<S: Simd>(simd: S, [low, high]: [u16; 2]) -> S::u16s {
+fn splat_pair<S: Simd>(simd: S, [low, high]: [u16; 2]) -> S::u16s {
     S::u32s::splat(simd, u32::from(low) | u32::from(high) << 16).bitcast()
 }
 
-impl<S: Simd> Places<S> {
-    /// The index of each texel. The texels to its right and below are within a slice of `length` too.
+/// The last index that has `more` texels after it.
+#[inline(always)]
+fn last_index(texels: &[u32], more: usize) -> u32 {
+    assert!(more < texels.len());
+    (texels.len() - more - 1) as u32
+}
+
+impl<S: Simd> Places<'_, S> {
+    /// The index of each texel, up to `last`.
     #[inline(always)]
-    fn indices(&self, simd: S, length: usize) -> Rows<S::u32s> {
-        let Image { size: [width, height], first, .. } = self.image;
-        let stride = u32::from(width) + 1;
-        let end = u64::from(first) + u64::from(stride) * (u64::from(height) + 1);
-        assert!(
-            width.wrapping_sub(1) | height.wrapping_sub(1) < 1 << 14 && end <= length.min(u32::MAX as usize) as u64
-        );
-        let (size, steps): (_, S::i16s) =
-            (splat_pair(simd, self.image.size), splat_pair(simd, [1, width + 1]).bitcast());
+    fn indices(&self, simd: S, last: u32) -> Rows<S::u32s> {
+        let (size, steps) = (splat_pair(simd, self.image.size), splat_pair(simd, self.image.steps));
         rows!(|row| {
-            high_product::<S>(self.coordinates[row], size)
-                .bitcast::<S::i16s>()
-                .pairwise_dot_product(steps)
-                .bitcast::<S::u32s>()
-                + first
+            let texel: S::i16s = high_product::<S>(self.coordinates[row], size).bitcast();
+            (texel.pairwise_dot_product(steps.bitcast::<S::i16s>()).bitcast::<S::u32s>() + self.image.first).min(last)
         })
     }
 }
@@ -64,17 +61,18 @@ impl<S: Simd> Gather<S> {
 
     /// Hands `take` the texels at each cell's places.
     #[inline(always)]
-    pub fn texels(
+    pub fn texels<'a>(
         &mut self,
         simd: S,
         texels: &[u32],
         cells: usize,
-        places: impl Fn(usize) -> Places<S>,
+        places: impl Fn(usize) -> Places<'a, S>,
         mut take: impl FnMut(usize, Rows<S::u32s>),
     ) {
-        let cells = 0..cells.min(BATCH);
+        let (cells, last) = (0..cells.min(BATCH), last_index(texels, 0));
         for cell in cells.clone() {
-            self.indices[cell] = places(cell).indices(simd, texels.len());
+            self.indices[cell] = places(cell).indices(simd, last);
+            prefetch(texels.as_ptr().wrapping_add(self.indices[cell][TALL - 1][0] as usize));
         }
         for cell in cells {
             // SAFETY: the first loop left an index within `texels` in every lane of this cell.
@@ -95,19 +93,23 @@ impl<S: Simd> Gather<S> {
 
     /// The same for a cell's first `ROWS` rows, with each texel mixed with those to its right and below.
     #[inline(always)]
-    pub fn squares<const ROWS: usize>(
+    pub fn squares<'a, const ROWS: usize>(
         &mut self,
         simd: S,
         texels: &[u32],
         cells: usize,
-        places: impl Fn(usize) -> Places<S>,
+        places: impl Fn(usize) -> Places<'a, S>,
         mut take: impl FnMut(usize, Rows<Colours<S>>),
     ) {
         let cells = 0..cells.min(BATCH);
         for cell in cells.clone() {
-            let places = places(cell);
-            let (indices, size) = (places.indices(simd, texels.len()), splat_pair(simd, places.image.size));
-            self.strides[cell] = usize::from(places.image.size[0]) + 1;
+            let Places { image, coordinates } = places(cell);
+            // A square's top left is half a texel back.
+            let places =
+                Places::<S> { image, coordinates: rows!(|row| coordinates[row] - splat_pair(simd, image.half_texel)) };
+            self.strides[cell] = image.steps[1].into();
+            let (indices, size) =
+                (places.indices(simd, last_index(texels, self.strides[cell] + 1)), splat_pair(simd, image.size));
             self.indices[cell][..ROWS].copy_from_slice(&indices[..ROWS]);
             self.fractions[cell][..ROWS].copy_from_slice(&rows!(|row| places.coordinates[row] * size)[..ROWS]);
         }

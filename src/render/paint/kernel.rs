@@ -1,4 +1,4 @@
-//! Shades a batch of cells in stages: perspective, light, texture. It is written once, for any width of vector.
+//! Shades a batch of cells in stages: curves or divisions, light, texture. It is written once, for any width of vector.
 //!
 //! Each stage is a short loop over the whole batch. A processor overlaps the steps of a short loop, but would wait
 //! out the long chain from a pixel's division to its texel.
@@ -6,10 +6,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::brush::{Brush, Light, Linear, SeeThrough};
+use super::brush::{Brush, FINE_BITS, Light, Linear, SeeThrough};
 use super::cells::{BATCH, Cells, Rows, TALL, rows};
 use super::colours::Colours;
-use super::gather::Gather;
+use super::curves::{Columns, Curves, Demand};
+use super::gather::{Gather, Places};
 use super::lookup::{self, Lookup};
 use crate::render::settings::Filter;
 
@@ -26,6 +27,9 @@ pub struct Kernel<S: Simd> {
     scales: [Rows<S::f32s>; BATCH],
     lights: [Rows<Colours<S>>; BATCH],
     levels: [u32; BATCH],
+    texture_curves: Curves,
+    light_curves: [Curves; 2],
+    columns: Columns<S>,
     gather: Gather<S>,
 }
 
@@ -34,7 +38,16 @@ impl<S: Simd> Kernel<S> {
     pub fn new(simd: S, filter: Filter) -> Self {
         let (scales, lights) =
             ([[S::f32s::splat(simd, 0.0); _]; _], [[Colours::unpack(S::u32s::splat(simd, 0)); _]; _]);
-        Self { filter, scales, lights, levels: [0; _], gather: Gather::new(simd) }
+        Self {
+            filter,
+            scales,
+            lights,
+            levels: [0; _],
+            texture_curves: Curves::NONE,
+            light_curves: [Curves::NONE; 2],
+            columns: Columns::new(simd),
+            gather: Gather::new(simd),
+        }
     }
 
     #[inline(always)]
@@ -59,9 +72,9 @@ impl<S: Simd> Kernel<S> {
         cells: &Cells,
         tile: &mut [&mut [u32]],
     ) {
-        if LIGHT != FLAT || brush.texture.is_some() && brush.panorama.is_none() {
-            self.divide(simd, brush.divisor, cells, tile);
-        }
+        let fitted = self.fit_texture(simd, brush, cells) & self.fit_light::<LIGHT>(simd, brush, cells);
+        self.divide(simd, brush.divisor, cells, fitted);
+
         match LIGHT {
             GREY | COLOURED => self.blend_corners::<LIGHT>(simd, brush, cells),
             MAPPED => self.read_lightmap(simd, brush, cells),
@@ -80,6 +93,8 @@ impl<S: Simd> Kernel<S> {
             cells,
             scales: &self.scales,
             levels: &self.levels,
+            curves: &self.texture_curves,
+            columns: &self.columns,
             texture: *texture,
             divisor: brush.divisor,
             panorama: brush.panorama,
@@ -90,7 +105,7 @@ impl<S: Simd> Kernel<S> {
                 &texture.mipmap.texels,
                 cells.count,
                 #[inline(always)]
-                |cell| lookup.nearest(cell),
+                |cell| lookup.places(cell),
                 #[inline(always)]
                 |cell, texels| pen.textured(cell, rows!(|row| Colours::unpack(texels[row]))),
             ),
@@ -99,18 +114,57 @@ impl<S: Simd> Kernel<S> {
                 &texture.mipmap.texels,
                 cells.count,
                 #[inline(always)]
-                |cell| lookup.bilinear(cell),
+                |cell| lookup.places(cell),
                 #[inline(always)]
                 |cell, texels| pen.textured(cell, texels),
             ),
         }
     }
 
-    /// Two rows share a division, since a product's reciprocal gives both of theirs. While the divider works, the cell's pixels are sent for.
+    /// Returns a bit for each patch whose texture needs no division.
     #[inline(always)]
-    fn divide(&mut self, simd: S, divisor: Linear, cells: &Cells, tile: &[&mut [u32]]) {
-        for cell in cells.all() {
-            cells.prefetch(cell, tile);
+    fn fit_texture(&mut self, simd: S, brush: &Brush, cells: &Cells) -> u64 {
+        self.texture_curves.fitted = 0;
+        let Some(texture) = brush.texture.as_ref().filter(|_| brush.panorama.is_none()) else { return u64::MAX };
+        if texture.mipmap.clamped == [false; 2] {
+            self.texture_curves.fit(
+                simd,
+                cells,
+                brush.divisor,
+                [(texture.uv[0], Demand::Sharp), (texture.uv[1], Demand::Sharp)],
+            );
+        }
+        self.texture_curves.fitted
+    }
+
+    /// The same for its light.
+    #[inline(always)]
+    fn fit_light<const LIGHT: u8>(&mut self, simd: S, brush: &Brush, cells: &Cells) -> u64 {
+        let ([first, second], [red, green, blue]) = (&mut self.light_curves, brush.shade);
+        let in_range = Demand::Within((0.0, (brush.full_light() + 1.0) * (1 << FINE_BITS) as f32));
+        match LIGHT {
+            FLAT => return u64::MAX,
+            GREY => first.fit(simd, cells, brush.divisor, [(red, in_range); 2]),
+            COLOURED => {
+                first.fit(simd, cells, brush.divisor, [(blue, in_range), (red, in_range)]);
+                second.fit(simd, cells, brush.divisor, [(green, in_range); 2]);
+                first.fitted &= second.fitted;
+            }
+            _ => {
+                let on_map = |axis| (brush.shade[axis], Demand::Within(brush.lightmap.1.limits(axis, true)));
+                first.fit(simd, cells, brush.divisor, [on_map(0), on_map(1)]);
+            }
+        }
+        first.fitted
+    }
+
+    /// Two rows share a division, since a product's reciprocal gives both of theirs.
+    #[inline(always)]
+    fn divide(&mut self, simd: S, divisor: Linear, cells: &Cells, fitted: u64) {
+        if fitted.trailing_ones() as usize >= cells.patches {
+            return;
+        }
+        for cell in cells.all().filter(|&cell| fitted >> cells.patch(cell) & 1 == 0) {
             let ([a, b, c, d], one) = (cells.evaluate(simd, cell, divisor), S::f32s::splat(simd, 1.0));
             let (upper, lower) = (one / (a * b), one / (c * d));
             self.scales[cell] = [upper * b, upper * a, lower * d, lower * c];
@@ -120,14 +174,21 @@ impl<S: Simd> Kernel<S> {
     /// Gouraud shading.
     #[inline(always)]
     fn blend_corners<const LIGHT: u8>(&mut self, simd: S, brush: &Brush, cells: &Cells) {
-        let (full, [red, green, blue]) = (brush.full_light(), brush.shade);
+        let (full, [red, green, blue], [first, second]) = (brush.full_light(), brush.shade, &self.light_curves);
         for cell in cells.all() {
             let (scales, lights) = (&self.scales[cell], &mut self.lights[cell]);
+            if first.has(cells.patch(cell)) {
+                let red_blue = first.at(simd, &self.columns, cells, cell);
+                rows!(|row| lights[row].red_blue = red_blue[row] >> FINE_BITS);
+                if LIGHT == COLOURED {
+                    let green = second.at(simd, &self.columns, cells, cell);
+                    rows!(|row| lights[row].alpha_green = green[row] >> FINE_BITS);
+                }
+                continue;
+            }
             let red = channel::<S>(cells.in_perspective(simd, cell, red, scales), full);
             if LIGHT == GREY {
-                for row in 0..TALL {
-                    lights[row].red_blue = (red[row] | (red[row] << 16)).bitcast();
-                }
+                rows!(|row| lights[row].red_blue = (red[row] | (red[row] << 16)).bitcast());
             } else {
                 let green = channel::<S>(cells.in_perspective(simd, cell, green, scales), full);
                 let blue = channel::<S>(cells.in_perspective(simd, cell, blue, scales), full);
@@ -139,18 +200,22 @@ impl<S: Simd> Kernel<S> {
     /// Baked light is soft, so it is read for every other row.
     #[inline(always)]
     fn read_lightmap(&mut self, simd: S, brush: &Brush, cells: &Cells) {
-        let ((texels, image), [u, v, _]) = (brush.lightmap, brush.shade);
+        let ((texels, image), [u, v, _], [curves, _]) = (&brush.lightmap, brush.shade, &self.light_curves);
         self.gather.squares::<2>(
             simd,
             texels,
             cells.count,
             #[inline(always)]
             |cell| {
-                let (u, v) = (
-                    cells.in_perspective(simd, cell, u, &self.scales[cell]),
-                    cells.in_perspective(simd, cell, v, &self.scales[cell]),
-                );
-                lookup::squares(simd, &image, [[u[1], u[2], u[2], u[2]], [v[1], v[2], v[2], v[2]]], [true; 2])
+                let [_, upper, lower, _] = if curves.has(cells.patch(cell)) {
+                    curves.at(simd, &self.columns, cells, cell)
+                } else {
+                    let scales = &self.scales[cell];
+                    let uv = [cells.in_perspective(simd, cell, u, scales), cells.in_perspective(simd, cell, v, scales)];
+                    lookup::paired::<S>(image, uv, [true; 2])
+                };
+                // If the compiler sees that the size never changes, it widens it outside the loop and spoils `high_product`.
+                Places { image: std::hint::black_box(image), coordinates: [upper, lower, lower, lower] }
             },
             #[inline(always)]
             |cell, [upper, lower, ..]| self.lights[cell] = [upper, upper, lower, lower],
@@ -160,7 +225,7 @@ impl<S: Simd> Kernel<S> {
 
 #[inline(always)]
 fn channel<S: Simd>(values: Rows<S::f32s>, full: f32) -> Rows<S::u32s> {
-    rows!(|row| values[row].to_int::<S::i32s>().max(0).min(full as i32).bitcast())
+    rows!(|row| (values[row].to_int::<S::i32s>() >> FINE_BITS).max(0).min(full as i32).bitcast())
 }
 
 /// Lights each cell and writes it.

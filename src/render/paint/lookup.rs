@@ -9,21 +9,20 @@ use fearless_simd::prelude::*;
 
 use super::brush::{Brush, Linear, Panorama, Texturing};
 use super::cells::{BATCH, Cells, Rows, TALL, WIDEST, rows};
-use super::gather::{Places, splat_pair};
+use super::curves::{Columns, Curves};
+use super::gather::Places;
 use crate::world::mipmap::{Image, LEVELS, REPEAT};
 
-/// For each cell, the mip level whose texels are nearest a pixel in size. A vector holds several cells here.
+/// For each patch, the mip level whose texels are nearest a pixel in size. A vector holds several patches here.
 #[inline(always)]
 pub fn choose_levels<S: Simd>(simd: S, brush: &Brush, texture: &Texturing, cells: &Cells, levels: &mut [u32; BATCH]) {
     if let Some(panorama) = brush.panorama {
         return levels.fill(panorama.level.min(LEVELS as u32 - 1));
     }
     let ([[across_u, across_v], [down_u, down_v]], [a, b, c], lanes) = (texture.steps, brush.divisor, S::f32s::LEN);
-    for first in cells.all().step_by(lanes) {
-        // Cells that the widest vector would take together are judged at one point, so that all widths agree.
-        let left = S::f32s::from_slice(simd, &cells.x[first..][..lanes]);
-        let x = (left * (1.0 / WIDEST as f32)).floor() * WIDEST as f32 + 0.5 * (WIDEST - 1) as f32;
-        let y = S::f32s::from_slice(simd, &cells.y[first..][..lanes]) + 0.5 * (TALL - 1) as f32;
+    for first in (0..cells.patches).step_by(lanes) {
+        let (left, top) = cells.corners(simd, first);
+        let (x, y) = (left + 0.5 * (WIDEST - 1) as f32, top + 0.5 * (TALL - 1) as f32);
         let (across_u, across_v) = (y * across_u[0] + across_u[1], y * across_v[0] + across_v[1]);
         let (down_u, down_v) = (x * down_u[0] + down_u[1], x * down_v[0] + down_v[1]);
         let divisor = (x * a + y * b + c).max(texture.range[0]).min(texture.range[1]);
@@ -41,26 +40,23 @@ pub struct Lookup<'a, S: Simd> {
     pub cells: &'a Cells<'a>,
     pub scales: &'a [Rows<S::f32s>; BATCH],
     pub levels: &'a [u32; BATCH],
+    pub curves: &'a Curves,
+    pub columns: &'a Columns<S>,
     pub texture: Texturing<'a>,
     pub divisor: Linear,
     pub panorama: Option<Panorama>,
 }
 
-impl<S: Simd> Lookup<'_, S> {
+impl<'a, S: Simd> Lookup<'a, S> {
     #[inline(always)]
-    pub fn nearest(&self, cell: usize) -> Places<S> {
-        let (image, clamped) = (self.image(cell), self.texture.mipmap.clamped);
-        Places { image: *image, coordinates: paired::<S>(image, self.coordinates(cell), clamped) }
-    }
-
-    #[inline(always)]
-    pub fn bilinear(&self, cell: usize) -> Places<S> {
-        squares(self.simd, self.image(cell), self.coordinates(cell), self.texture.mipmap.clamped)
-    }
-
-    #[inline(always)]
-    fn image(&self, cell: usize) -> &Image {
-        &self.texture.mipmap.levels[self.levels[cell] as usize % LEVELS]
+    pub fn places(&self, cell: usize) -> Places<'a, S> {
+        let image = &self.texture.mipmap.levels[self.levels[self.cells.patch(cell)] as usize % LEVELS];
+        let coordinates = if self.curves.has(self.cells.patch(cell)) {
+            self.curves.at(self.simd, self.columns, self.cells, cell)
+        } else {
+            paired::<S>(image, self.coordinates(cell), self.texture.mipmap.clamped)
+        };
+        Places { image, coordinates }
     }
 
     #[inline(always)]
@@ -85,20 +81,13 @@ impl<S: Simd> Lookup<'_, S> {
 
 /// Packs each pixel's coordinates into one lane, v above u. A clamped one stops at the centre of the last texel.
 #[inline(always)]
-fn paired<S: Simd>(image: &Image, [mut u, mut v]: [Rows<S::f32s>; 2], clamped: [bool; 2]) -> Rows<S::u16s> {
+pub fn paired<S: Simd>(image: &Image, [mut u, mut v]: [Rows<S::f32s>; 2], clamped: [bool; 2]) -> Rows<S::u16s> {
     if clamped != [false; 2] {
         let [(least_u, most_u), (least_v, most_v)] = [image.limits(0, clamped[0]), image.limits(1, clamped[1])];
         u = rows!(|row| u[row].max(least_u).min(most_u));
         v = rows!(|row| v[row].max(least_v).min(most_v));
     }
     rows!(|row| ((u[row].to_int::<S::i32s>() & 0xffff) | (v[row].to_int::<S::i32s>() << 16)).bitcast())
-}
-
-/// The two by two texels around each pixel, whose top left is half a texel back.
-#[inline(always)]
-pub fn squares<S: Simd>(simd: S, image: &Image, coordinates: [Rows<S::f32s>; 2], clamped: [bool; 2]) -> Places<S> {
-    let (centres, half) = (paired::<S>(image, coordinates, clamped), splat_pair(simd, image.half_texel));
-    Places { image: *image, coordinates: rows!(|row| centres[row] - half) }
 }
 
 /// The bearing of a direction in turns, clockwise from -Z when seen from above, to within 0.00002 of a turn.

@@ -6,6 +6,7 @@
 mod brush;
 mod cells;
 mod colours;
+mod curves;
 #[allow(unsafe_code)]
 mod gather;
 mod kernel;
