@@ -82,7 +82,7 @@ impl Renderer {
         Self { crew: Crew { instructions, ..Crew::default() }, ..Self::default() }
     }
 
-    /// Paints every pixel of `pixels`, which holds rows of `width`, as `0x00RRGGBB`.
+    /// Paints every pixel of `pixels`, which holds rows of `width`, as `0x00RRGGBB`. It is a little quicker if they start at a multiple of 64 bytes.
     ///
     /// # Errors
     /// If `pixels` is not a whole number of rows, the size is past [`limits::FRAME_SIDE`], or the camera or the time
@@ -175,21 +175,24 @@ impl Crew {
     ) -> Stats {
         let (level, list) = (self.instructions.level, listed.then_some(&self.list));
         self.workers.resize_with(rayon::current_num_threads(), Worker::default);
-        let parallel = tiles::for_each(pixels, frame.view.frame.width(), &mut self.workers, |worker, tile, rows| {
-            let (start, strokes) = (Instant::now(), &mut worker.strokes);
-            strokes.start(tile, frame.settings.trim);
-            match list {
-                Some(list) => dispatch!(level, simd => list.replay(simd, strokes)),
-                None => dispatch!(level, simd => worker.merger.order(simd, frame, strokes)),
-            }
-            strokes.finish();
-            worker.painted += dispatch!(level, _ => strokes.painted());
-            worker.drawn.extend(strokes.far_to_near().filter_map(|(surface, _)| Some(frame.id(surface?))));
-            let trimmed = Instant::now();
-            paint(level, frame, strokes, rows);
-            worker.trimming += trimmed - start;
-            worker.painting += trimmed.elapsed();
-        });
+        let faces = frame.bodies.iter().map(|body| frame.world.shapes[body.placement.shape].faces.len()).sum();
+        let size = tiles::size(frame.view.frame, self.workers.len(), faces);
+        let parallel =
+            tiles::for_each(pixels, frame.view.frame.width(), size, &mut self.workers, |worker, tile, rows| {
+                let (start, strokes) = (Instant::now(), &mut worker.strokes);
+                strokes.start(tile, frame.settings.trim);
+                match list {
+                    Some(list) => dispatch!(level, simd => list.replay(simd, strokes)),
+                    None => dispatch!(level, simd => worker.merger.order(simd, frame, strokes)),
+                }
+                strokes.finish();
+                worker.painted += dispatch!(level, _ => strokes.painted());
+                worker.drawn.extend(strokes.far_to_near().filter_map(|(surface, _)| Some(frame.id(surface?))));
+                let trimmed = Instant::now();
+                paint(level, frame, strokes, rows);
+                worker.trimming += trimmed - start;
+                worker.painting += trimmed.elapsed();
+            });
 
         let mut stats = Stats {
             sectors: frame.sectors.map(|_| frame.windows.rooms().len()),

@@ -13,24 +13,29 @@ use super::trim::{COLUMNS, MAX_TILE_WIDTH};
 /// How long the calling thread spins for the last tile before it sleeps. Waking costs more than a small frame.
 const SPINS: usize = 20_000;
 
+/// With fewer faces than this, a level's frames cost much the same all over.
+const FEW_FACES: usize = 8192;
+
 /// Each tile walks the tree from its root and breaks the rows of pixels, so there are only enough to keep the threads
-/// even: 4 at 320x200 and 20 at 1920x1080, or more for many threads.
-fn tile_size(width: usize, height: usize, threads: usize) -> (usize, usize) {
+/// even: 4 at 320x200 and 24 at 1920x1080, half as many for a plain level, and more for many threads.
+pub fn size(frame: Rect, threads: usize, faces: usize) -> [usize; 2] {
+    let (width, height) = (frame.width(), frame.height());
     let count = |pixels: usize, unit: f64| (pixels as f64 / unit).sqrt().round().max(1.0) as usize;
-    let across = count(width, 120.0);
-    let down = count(height, 45.0).max((4 * threads.saturating_sub(2) / across).min(height / 32));
-    (width.div_ceil(across).next_multiple_of(COLUMNS).min(MAX_TILE_WIDTH), height.div_ceil(down).next_multiple_of(ROWS))
+    let across = count(width, if faces < FEW_FACES { 480.0 } else { 120.0 });
+    let down = count(height, 45.0).next_multiple_of(2).max((4 * threads.saturating_sub(2) / across).min(height / 32));
+    [width.div_ceil(across).next_multiple_of(COLUMNS).min(MAX_TILE_WIDTH), height.div_ceil(down).next_multiple_of(ROWS)]
 }
 
 /// Calls `work` once for each tile, with one of the workers and the tile's rows of pixels. Returns how long that took.
 pub fn for_each<P: Send, W: Send>(
     pixels: &mut [P],
     width: usize,
+    [tile_width, tile_height]: [usize; 2],
     workers: &mut [W],
     work: impl Fn(&mut W, Rect, &mut [&mut [P]]) + Sync,
 ) -> Duration {
     let height = pixels.len() / width;
-    let (tile_width, tile_height) = tile_size(width, height, workers.len());
+
     let across = width.div_ceil(tile_width);
 
     // Column by column, so that each tile's rows lie together.

@@ -1,5 +1,6 @@
 //! Frames as PNG and GIF.
 
+use aligned_vec::{AVec, avec};
 use farside::teach::Canvas;
 use farside::{Error, Result};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
@@ -12,13 +13,14 @@ const PALETTE_SAMPLING: i32 = 20;
 
 #[derive(Clone)]
 pub struct Picture {
-    pub pixels: Vec<u32>,
+    /// On a cache line, so that no vector of them is stored across two.
+    pub pixels: AVec<u32>,
     pub size: Size,
 }
 
 impl Picture {
     pub fn new(size: Size) -> Self {
-        Self { pixels: vec![0; size.pixels()], size }
+        Self { pixels: avec![0; size.pixels()], size }
     }
 
     pub fn canvas(&mut self) -> Canvas<'_> {

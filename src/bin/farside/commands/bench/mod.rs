@@ -10,6 +10,7 @@ use self::results::{Machine, Results, Run, Setup};
 use super::milliseconds;
 use crate::cli::{self, BenchArgs, Size};
 use crate::console;
+use crate::picture::Picture;
 use crate::route::Shot;
 
 /// Frames of a level's own path.
@@ -38,14 +39,15 @@ pub fn run(args: &BenchArgs) -> Result<()> {
 
     // The trials take turns pass by pass, so that a busy moment on the machine falls on all alike.
     let bar = console::progress("timing", trials.len() * (1 + args.passes as usize));
-    let mut pixels = vec![0; trials.iter().map(|trial| trial.size.pixels()).max().unwrap_or(0)];
+    let mut picture =
+        Picture::new(trials.iter().map(|trial| trial.size).max_by_key(|size| size.pixels()).unwrap_or(Size::LARGE));
     for pass in 0..=args.passes {
         for trial in &mut trials {
             if trial.threads == rayon::current_num_threads() {
-                trial.pass(&level.world, &shots, &mut pixels)?;
+                trial.pass(&level.world, &shots, &mut picture.pixels)?;
             } else {
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(trial.threads).build().map_err(Error::new)?;
-                pool.install(|| trial.pass(&level.world, &shots, &mut pixels))?;
+                pool.install(|| trial.pass(&level.world, &shots, &mut picture.pixels))?;
             }
             trial.frames.truncate(if pass == 0 { 0 } else { usize::MAX });
             bar.inc(1);
