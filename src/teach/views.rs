@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::{Canvas, Lesson, View, map, overlays, tints};
 use crate::error::Result;
 use crate::render::frame::Frame;
-use crate::render::{InstructionSet, Renderer, Settings, Stats, paint};
+use crate::render::{InstructionSet, Renderer, Settings, Splits, Stats, paint};
 use crate::scene::Camera;
 use crate::world::World;
 
@@ -37,18 +37,19 @@ impl Painter {
         }
         // A lesson is about what the portals leave, so the polygons are listed before any trimming.
         let (start, untrimmed) = (Instant::now(), Settings { trim: false, ..*settings });
-        let (culled, frozen_crew) =
-            self.culler.begin(world, lesson.frozen.as_ref().unwrap_or(camera), &untrimmed, count, width)?;
+        let frozen =
+            lesson.frozen.map(|frozen| self.culler.begin(world, &frozen, &untrimmed, count, width)).transpose()?;
         let moved_on = Settings { portals: settings.portals && lesson.frozen.is_none(), ..untrimmed };
         let (frame, crew) = self.renderer.begin(world, camera, &moved_on, count, width)?;
-        let listed = lesson.frozen.is_some()
+        let culled = frozen.as_ref().map_or(frame, |(culled, _)| *culled);
+        let listed = frozen.is_some()
             || lesson.progress.is_some()
-            || matches!(lesson.view, View::Wireframe | View::Order);
-        let listed = listed || settings.splits != crate::Splits::Exact;
+            || matches!(lesson.view, View::Wireframe | View::Order)
+            || settings.splits != Splits::Exact;
         if listed {
             crew.list_all(&frame);
         }
-        if lesson.frozen.is_some() {
+        if let Some((_, frozen_crew)) = frozen {
             frozen_crew.list_all(&culled);
             let kept: HashSet<u32> = frozen_crew.list.entries.iter().map(|entry| culled.id(entry.surface)).collect();
             crew.list.entries.retain(|entry| kept.contains(&frame.id(entry.surface)));

@@ -146,24 +146,22 @@ impl Baker<'_> {
     }
 
     /// What is left of white light after this ray: none behind a wall, and tinted behind glass.
-    fn transmitted(&self, origin: DVec3, direction: DVec3, mut reach: f64) -> Vec3 {
+    fn transmitted(&self, origin: DVec3, direction: DVec3, reach: f64) -> Vec3 {
         let (level, is_sun) = (self.world.level(), reach.is_infinite());
         let (mut left, mut is_blocked) = (Vec3::ONE, false);
-        level.index().along(origin, direction, reach, |face| {
-            let Some(distance) = level.faces.hit(face, origin, direction).filter(|&distance| distance < reach) else {
-                return reach;
-            };
+        level.cast(origin, direction, reach, |face, distance| {
             let material = &self.world.materials[level.faces[face].material as usize];
             match material.alpha {
-                Alpha::Cutout(_) => {}
                 Alpha::Blend => left *= Vec3::ONE.lerp(material.colour, (2.0 * material.opacity).min(1.0)),
-                Alpha::Opaque if material.mapping == Mapping::Sky => (is_blocked, reach) = (false, distance),
                 // What glows is the lamp itself.
-                Alpha::Opaque if material.shading == Shading::Unlit => {}
-                // Any wall stops a lamp. For the sun it must be the nearest thing, since it might be past the sky.
-                Alpha::Opaque => (is_blocked, reach) = (true, if is_sun { distance } else { -1.0 }),
+                Alpha::Opaque if material.mapping == Mapping::Sky || material.shading != Shading::Unlit => {
+                    is_blocked = material.mapping != Mapping::Sky;
+                    // Any wall stops a lamp. For the sun it must be the nearest thing, since it might be past the sky.
+                    return Some(if is_blocked && !is_sun { -1.0 } else { distance });
+                }
+                Alpha::Opaque | Alpha::Cutout(_) => {}
             }
-            reach
+            None
         });
         if is_blocked { Vec3::ZERO } else { left }
     }

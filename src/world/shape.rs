@@ -40,6 +40,22 @@ impl Shape {
             BoxIndex::new(&(0..self.faces.len()).map(|face| self.faces.bounds(face)).collect::<Vec<_>>())
         })
     }
+
+    /// Offers each face that a ray meets within `reach`, with its distance. `meet` returns a new reach, if it has one.
+    #[inline]
+    pub fn cast(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        mut reach: f64,
+        mut meet: impl FnMut(usize, f64) -> Option<f64>,
+    ) {
+        self.index().along(origin, direction, reach, |face| {
+            let distance = self.faces.hit(face, origin, direction).filter(|&distance| distance < reach);
+            reach = distance.and_then(|distance| meet(face, distance)).unwrap_or(reach);
+            reach
+        });
+    }
 }
 
 #[repr(align(64))]

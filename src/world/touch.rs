@@ -7,13 +7,11 @@ use crate::geometry::{Bounds, polygon};
 
 impl World {
     /// The distance along a unit vector to the first thing that stands still, if one is within `reach`.
-    pub fn distance_along(&self, origin: DVec3, direction: DVec3, mut reach: f64) -> Option<f64> {
-        let (level, mut hit) = (self.level(), None);
-        level.index().along(origin, direction, reach, |face| {
-            if let Some(distance) = level.faces.hit(face, origin, direction).filter(|&distance| distance < reach) {
-                (reach, hit) = (distance, Some(distance));
-            }
-            reach
+    pub fn distance_along(&self, origin: DVec3, direction: DVec3, reach: f64) -> Option<f64> {
+        let mut hit = None;
+        self.level().cast(origin, direction, reach, |_, distance| {
+            hit = Some(distance);
+            hit
         });
         hit
     }

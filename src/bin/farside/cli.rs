@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
 use farside::scene::{SortKey, Texture};
-use farside::teach::{Lesson, Stereo, View};
+use farside::teach::{Stereo, View};
 use farside::{Camera, Filter, InstructionSet, Settings, Splits, limits};
 
 /// The most threads that can be asked for.
@@ -284,13 +284,6 @@ impl FrameArgs {
 
     pub fn unswept(&self) -> Settings {
         Settings { sort: self.sort, light: self.light, background: self.background, ..Settings::default() }
-    }
-}
-
-impl LessonArgs {
-    pub fn lesson(&self, frozen: Option<Camera>, eye_distance: f64) -> Lesson {
-        let (wipe, stereo) = (self.wipe.map(|splits| (splits, 0.5)), self.stereo.map(|stereo| (stereo, eye_distance)));
-        Lesson { view: self.view, frozen, progress: None, wipe, errors: self.errors, stereo }
     }
 }
 

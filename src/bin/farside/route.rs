@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use farside::scene::{CameraPath, NamedCamera};
+use farside::teach::Lesson;
 use farside::{Camera, Error, Pose, Result, World};
 
-use crate::cli::{RouteArgs, Size};
+use crate::cli::{LessonArgs, RouteArgs, Size};
 use crate::level::Level;
 
 /// The seed of a level's own path, so that runs can be compared.
@@ -34,6 +35,20 @@ pub fn viewpoint(world: &World, word: &str) -> Result<NamedCamera> {
 /// A lone model is seen as if it were within arm's reach, whatever its size.
 pub fn eye_distance(world: &World) -> f64 {
     if world.is_walkable() { EYE_DISTANCE } else { world.bounds().size().length() / 30.0 }
+}
+
+impl LessonArgs {
+    pub fn lesson(&self, world: &World, route: &RouteArgs) -> Result<Lesson> {
+        let frozen = self.freeze.as_ref().map(|word| viewpoint(world, word)).transpose()?;
+        Ok(Lesson {
+            view: self.view,
+            frozen: frozen.map(|named| route.shot(route.time, world.camera_at(&named, route.time)).camera),
+            progress: None,
+            wipe: self.wipe.map(|splits| (splits, 0.5)),
+            errors: self.errors,
+            stereo: self.stereo.map(|stereo| (stereo, eye_distance(world))),
+        })
+    }
 }
 
 impl RouteArgs {

@@ -127,12 +127,10 @@ impl Plan {
 
     /// Joins triangles across their shared edges, longest first, for as long as the result stays convex.
     fn merge_convex(&self, triangles: &[[usize; 3]]) -> Vec<Vec<DVec2>> {
-        // Each directed edge links to the corner after it and the corner before.
-        let (mut next, mut previous) = (HashMap::new(), HashMap::new());
-        for &[a, b, c] in triangles {
-            next.extend([((a, b), c), ((b, c), a), ((c, a), b)]);
-            previous.extend([((a, b), c), ((b, c), a), ((c, a), b)]);
-        }
+        // Each directed edge links to the corner after it and the corner before, which in a triangle are one.
+        let mut next: HashMap<_, _> =
+            triangles.iter().flat_map(|&[a, b, c]| [((a, b), c), ((b, c), a), ((c, a), b)]).collect();
+        let mut previous = next.clone();
         let turn =
             |a: usize, b: usize, c: usize| (self.points[b] - self.points[a]).perp_dot(self.points[c] - self.points[b]);
         let length = |&(a, b): &(usize, usize)| self.points[a].distance_squared(self.points[b]);

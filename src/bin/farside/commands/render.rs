@@ -10,7 +10,7 @@ use super::extension;
 use crate::cli::{self, RenderArgs, Size};
 use crate::console;
 use crate::picture::{self, Picture};
-use crate::route::{self, Shot};
+use crate::route::Shot;
 
 /// Frames in an animation that no path sets, and the seconds between them.
 const FRAMES: usize = 100;
@@ -40,9 +40,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         if is_folder { (0..shots.len()).map(numbered).collect() } else { vec![args.output.clone()] };
     args.route.protect(&level, outputs.iter().map(PathBuf::as_path))?;
 
-    let frozen = args.lesson.freeze.as_ref().map(|word| route::viewpoint(world, word)).transpose()?;
-    let frozen = frozen.map(|named| args.route.shot(0.0, world.camera_at(&named, args.route.time)).camera);
-    let lesson = args.lesson.lesson(frozen, args.lesson.stereo.map_or(0.0, |_| route::eye_distance(world)));
+    let lesson = args.lesson.lesson(world, &args.route)?;
     let (mut tutor, bar, mut gif_frames) =
         (Tutor::with_instructions(instructions), console::progress("rendering", shots.len()), Vec::new());
     // Encoding takes far longer than rendering, so a few frames are rendered and then encoded side by side.

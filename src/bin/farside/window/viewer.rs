@@ -53,10 +53,10 @@ impl Viewer {
         if let Some(tour) = tour.as_mut().filter(|tour| !tour.frames.is_sorted_by(|a, b| a.0 < b.0)) {
             (0..).zip(&mut tour.frames).for_each(|(frame, (time, _))| *time = f64::from(frame) / CameraPath::RATE);
         }
-        let frozen = args.lesson.freeze.as_ref().map(|word| route::viewpoint(world, word)).transpose()?;
+
         let mut viewer = Self {
             settings: Settings { time: route.time, ..settings },
-            lesson: args.lesson.lesson(frozen.map(|named| world.camera_at(&named, route.time)), eye_distance),
+            lesson: args.lesson.lesson(world, route)?,
             mover: Mover::new(world, route.still(world, size, 0.0)?.camera, is_walkable),
             pilot: Pilot::User,
             scale: args.scale,

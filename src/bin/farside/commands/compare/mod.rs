@@ -91,7 +91,7 @@ impl Study<'_> {
         let (frames, mut picture) = (self.shots.len(), Picture::new(self.size));
         let (bar, mut wrong) = (console::progress("casting rays", frames), [const { Vec::new() }; 3]);
         for frame in 0..frames {
-            for (counts, marks) in wrong.iter_mut().zip(self.marks(frame)?) {
+            for (counts, marks) in wrong.iter_mut().zip(self.marks(frame, &Splits::ALL)?) {
                 counts.push(marks.into_iter().filter(|&wrong| wrong).count());
             }
             bar.inc(1);
@@ -134,8 +134,8 @@ impl Study<'_> {
     }
 
     /// Each order's wrong pixels.
-    fn marks(&mut self, frame: usize) -> Result<Vec<Vec<bool>>> {
-        let settings = Splits::ALL.map(|splits| self.settings(frame, splits));
+    fn marks(&mut self, frame: usize, orders: &[Splits]) -> Result<Vec<Vec<bool>>> {
+        let settings: Vec<_> = orders.iter().map(|&splits| self.settings(frame, splits)).collect();
         self.reference.wrong_pixels(self.world, &self.shots[frame].camera, &settings, self.size.0)
     }
 

@@ -58,7 +58,7 @@ pub fn side_by_side(study: &mut Study, comparison: &Comparison) -> Result<Pictur
     let (gap, label) = (width / 100 + 1, typewriter.measure(&[""])[1]);
     let (mut sheet, mut picture) =
         (Picture::new(Size([3 * width + 2 * gap, height + label])), Picture::new(study.size));
-    for (column, (splits, marks)) in Splits::ALL.into_iter().zip(study.marks(worst)?).enumerate() {
+    for (column, (splits, marks)) in Splits::ALL.into_iter().zip(study.marks(worst, &Splits::ALL)?).enumerate() {
         study.render(worst, splits, &mut picture)?;
         let (wrong, left) = (picture.canvas().mark(&marks), column * (width + gap));
         sheet.canvas().paste([left, label], &picture.pixels, width);
@@ -110,7 +110,7 @@ fn wipe(study: &mut Study, splits: Splits, frame: usize) -> Result<Markup> {
     study.render(frame, Splits::Exact, &mut exact)?;
     study.render(frame, splits, &mut picture)?;
     let mut marked = picture.clone();
-    let (marks, width) = (study.marks(frame)?.swap_remove(splits as usize), study.size.0[0]);
+    let (marks, width) = (study.marks(frame, &[splits])?.concat(), study.size.0[0]);
     let wrong = marked.canvas().mark(&marks);
     // The slider starts in the middle of the errors, so that they show on one side and their cure on the other.
     let start = 100 * (0..marks.len()).filter(|&pixel| marks[pixel]).map(|pixel| pixel % width).sum::<usize>()
