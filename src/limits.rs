@@ -4,8 +4,24 @@ use crate::error::{Result, bail};
 
 /// Bytes in one file.
 pub const FILE_BYTES: usize = 512 << 20;
+/// Bytes in all the files of a REND386 world.
+pub const WORLD_BYTES: usize = 64 << 20;
+/// Bytes in a TOML level, which takes some hundred times its size to parse.
+pub const TOML_BYTES: usize = 16 << 20;
+/// Keys, lists and tables in a TOML level.
+pub const TOML_KEYS: usize = 600_000;
+/// Objects in the JSON of a glTF file. It may have eight times as many values.
+pub const JSON_OBJECTS: usize = 2_000_000;
+/// Rows of a camera path, empty ones included.
+pub const PATH_ROWS: usize = 10 * PATH_POSES;
+/// Bytes in one of them.
+pub const ROW_BYTES: usize = 1 << 20;
 /// Triangles in a scene, instances included.
 pub const TRIANGLES: usize = 4_000_000;
+/// Vertices, or other things of which a file lists one for each corner.
+pub const VERTICES: usize = 3 * TRIANGLES;
+/// Materials in an OBJ file, and in its libraries.
+pub const MATERIALS: usize = 200_000;
 /// Corners of one polygon.
 pub const POLYGON_CORNERS: usize = 65_535;
 /// Objects in a scene.
@@ -24,10 +40,12 @@ pub const TEXELS: usize = 160 << 20;
 pub const FRAME_SIDE: usize = 8192;
 /// Depth of includes, and of a figure's joints.
 pub const NESTING: usize = 64;
-/// Lumps in a WAD file.
+/// Lumps in a WAD file, and records in one lump of a map.
 pub const LUMPS: usize = 1_000_000;
 /// Files that one level may read.
 pub const FILES: usize = 50_000;
+/// Parts of a world, or material libraries, that are named but missing. Each is searched for in several folders.
+pub const MISSING_FILES: usize = 5000;
 /// Corners and crossings in a floor plan.
 pub const PLAN_POINTS: usize = 2_000_000;
 /// Lines of a floor plan whose boxes touch that of one line.

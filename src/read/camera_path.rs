@@ -29,8 +29,11 @@ impl CameraPath {
     /// # Errors
     /// As for [`load`](Self::load).
     pub fn from_csv(text: &str) -> Result<Self> {
-        // The csv crate counts lines by their LF.
-        let text = text::lines(text).map(|(_, line)| line).collect::<Vec<_>>().join("\n");
+        for (number, line) in text::lines(text) {
+            limits::check(number, limits::PATH_ROWS, "rows")?;
+            limits::check(line.len(), limits::ROW_BYTES, "bytes in one row").map_err(|error| error.at_line(number))?;
+        }
+        let text = text::with_line_feeds(text);
         let (above, separator, columns, width) = find_header(&text)?;
         let body = text.splitn(above + 1, '\n').nth(above).unwrap_or_default();
         let (mut frames, mut marks) = (Vec::new(), DecimalMark::default());

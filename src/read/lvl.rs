@@ -21,6 +21,7 @@ struct Reader<'a> {
     scene: Scene,
     images: Images,
     materials: HashMap<&'a [u8], usize>,
+    triangles: usize,
 }
 
 pub fn read(bytes: &[u8], folder: &Path) -> Result<Scene> {
@@ -30,6 +31,7 @@ pub fn read(bytes: &[u8], folder: &Path) -> Result<Scene> {
         scene: Scene::default(),
         images: Images::default(),
         materials: HashMap::new(),
+        triangles: 0,
     };
     let (sectors, objects) = (reader.cursor.size()?, reader.cursor.size()?);
     limits::check(sectors, limits::SECTORS, "sectors").map_err(|error| error.at_offset(0))?;
@@ -62,6 +64,7 @@ impl Reader<'_> {
         let (counts, portals) = (self.counts()?, self.cursor.u16()?);
         let mesh = self.mesh(counts)?;
         self.scene.sectors.push(Sector { name: format!("s{from}"), mesh });
+        self.add_triangles(portals.into())?;
         for _ in 0..portals {
             let (count, to) = (self.cursor.u16()?, self.cursor.i32()?);
             let corners = (0..count).map(|_| self.point()).collect::<Result<_>>()?;
@@ -84,6 +87,13 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// A portal counts as one.
+    fn add_triangles(&mut self, count: usize) -> Result<()> {
+        self.triangles += count;
+        limits::check(self.triangles, limits::TRIANGLES, "triangles and portals")
+            .map_err(|error| error.at_offset(self.cursor.offset))
+    }
+
     fn counts(&mut self) -> Result<[usize; 3]> {
         Ok([self.cursor.u16()?, self.cursor.u16()?, self.cursor.u16()?].map(usize::from))
     }
@@ -93,6 +103,7 @@ impl Reader<'_> {
     }
 
     fn mesh(&mut self, [vertices, triangles, batches]: [usize; 3]) -> Result<Mesh> {
+        self.add_triangles(triangles)?;
         let mut vertex =
             || Ok(Vertex::at(self.point()?).with_uv(self.cursor.floats().map(|[u, v]| dvec2(u, v).as_vec2())?));
         let vertices: Vec<Vertex> = (0..vertices).map(|_| vertex()).collect::<Result<_>>()?;

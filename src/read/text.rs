@@ -9,6 +9,14 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r')))
 }
 
+/// The same lines, joined by line feeds alone, for a parser that knows no other end.
+pub fn with_line_feeds(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len() + 1);
+    plain.extend(lines(text).flat_map(|(_, line)| [line, "\n"]));
+    plain.pop();
+    plain
+}
+
 /// The first word, and the rest without its surrounding blanks.
 pub fn first_word(line: &str) -> (&str, &str) {
     let line = line.trim();

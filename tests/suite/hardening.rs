@@ -3,7 +3,7 @@
 use farside::glam::DVec3;
 use farside::scene::{CameraPath, Mesh, Object, SortKey, Vertex};
 use farside::teach::{Canvas, Lesson, Stereo, Tutor, View};
-use farside::{Camera, Filter, Scene, Settings, Splits, World};
+use farside::{Camera, Filter, Scene, Settings, Splits, World, limits};
 use fastrand::Rng;
 
 use crate::common::*;
@@ -184,6 +184,22 @@ fn a_count_is_not_taken_on_its_word() {
         format!("version = 1\nobject = [{{ model = 'm0' }}]\n[models]\n{doubling}m60 = [{{ light = {{}} }}]"),
         "past the limit",
     );
+}
+
+#[test]
+fn what_grows_with_a_file_is_counted_before_it_fills_the_memory() {
+    let named = |keyword: &str| (0..=limits::MATERIALS).map(|name| format!("{keyword} {name}\n")).collect::<String>();
+    assert_refused("a.obj", named("usemtl"), "a.obj:200001: 200001 materials is past the limit");
+    assert_refused("a.toml", format!("a = [{}]", "{},".repeat(limits::TOML_KEYS)), "tables is past the limit");
+    assert_refused("a.toml", "1.1.1.1.1.1 = 0\n".repeat(limits::TOML_KEYS / 4), "tables is past the limit");
+    assert_refused("a.gltf", "{},".repeat(limits::JSON_OBJECTS + 1), "JSON objects is past the limit");
+    let wide = format!("1 60000{}\n", " 0".repeat(60_000));
+    assert_refused("a.plg", format!("a 1 70\n0 0 0\n{}", wide.repeat(70)), "a.plg:69: 4020068 corners in one file");
+    let folder = Folder::new();
+    folder.write("a.mtl", named("newmtl"));
+    assert!(folder.load("a.obj", "mtllib a.mtl").unwrap_err().to_string().contains("a.mtl:200001: 200001 materials"));
+    let error = CameraPath::from_csv(&",".repeat(limits::ROW_BYTES + 1)).unwrap_err();
+    assert!(error.to_string().contains("bytes in one row is past the limit"));
 }
 
 #[cfg(unix)]

@@ -115,7 +115,6 @@ impl Map {
             let action = cursor.take(if is_hexen { 6 } else { 4 })?;
             Ok((ends, flags, action[0] != 0, [cursor.u16()?, cursor.u16()?]))
         })?;
-        crate::limits::check(lines.len().max(faces.len()), crate::limits::LUMPS, "lines")?;
 
         let (mut sides, mut broken) = (Vec::new(), 0);
         for (ends, flags, acts, numbers) in lines {

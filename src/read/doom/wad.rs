@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::error::{Error, Result, bail};
+use crate::limits;
 use crate::read::binary::Cursor;
 
 /// A named part of a WAD file.
@@ -28,7 +29,9 @@ impl<'a> Lump<'a> {
 
     /// Reads each whole record of a fixed size.
     pub fn records<T>(&self, size: usize, read: impl Fn(&mut Cursor<'a>) -> Result<T>) -> Result<Vec<T>> {
-        (0..self.bytes().len() / size).map(|record| read(&mut self.cursor(record * size))).collect()
+        let count = self.bytes().len() / size;
+        limits::check(count, limits::LUMPS, "records in one lump").map_err(|error| error.at_offset(self.start))?;
+        (0..count).map(|record| read(&mut self.cursor(record * size))).collect()
     }
 }
 
@@ -59,7 +62,7 @@ impl<'a> Wad<'a> {
             _ => return Err(header.fault(4, "not a Doom WAD: it does not start with IWAD or PWAD")),
         }
         let (count, mut directory) = (header.size()?, Cursor::new(bytes, header.size()?));
-        crate::limits::check(count, crate::limits::LUMPS, "lumps")?;
+        limits::check(count, limits::LUMPS, "lumps")?;
         let mut in_flats = false;
         for _ in 0..count {
             let (start, size, name) = (directory.i32()?, directory.size()?, name(&mut directory)?);

@@ -80,7 +80,7 @@ impl Buffers {
 
     /// An accessor's elements, with `fill` for any components that they lack.
     pub fn read<const N: usize>(&self, accessor: &Accessor, fill: f64) -> Result<Vec<[f64; N]>> {
-        limits::check(accessor.count(), 3 * limits::TRIANGLES, "elements in one accessor")?;
+        limits::check(accessor.count(), limits::VERTICES, "elements in one accessor")?;
         let layout = Layout {
             kind: accessor.data_type(),
             components: accessor.dimensions().multiplicity(),

@@ -73,6 +73,10 @@ pub fn read(bytes: &[u8], folder: &Path) -> Result<Scene> {
 
 fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
     let (text, blob) = if bytes.starts_with(b"glTF") { data::chunks(bytes)? } else { (bytes, None) };
+    // The parsed document is far larger than its text. Embedded data has neither of these signs.
+    let count = |sign: u8| text.iter().filter(|&&byte| byte == sign).count();
+    limits::check(count(b'{'), limits::JSON_OBJECTS, "JSON objects")?;
+    limits::check(count(b','), 8 * limits::JSON_OBJECTS, "JSON values")?;
     let mut root: json::Root = json::deserialize::from_str(&encoding_rs::UTF_8.decode(text).0)
         .map_err(|error| Error::new(&error).at_line(error.line()))?;
     if let Some(missing) = root.extensions_required.drain(..).find(|name| !EXTENSIONS.contains(&name.as_str())) {

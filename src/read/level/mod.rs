@@ -42,8 +42,8 @@ pub fn read(text: &str, folder: &Path) -> Result<Scene> {
     struct Header {
         version: Option<Spanned<i64>>,
     }
-    // The version comes first, since a newer file's other keys would only confuse.
-    let text = &super::text::lines(text).map(|(_, line)| line).collect::<Vec<_>>().join("\n");
+    check_size(text)?;
+    let text = &super::text::with_line_feeds(text);
     let syntax = |error: toml::de::Error| {
         Error::new(error.message().trim().replace(
             "map, expected a sequence",
@@ -51,6 +51,7 @@ pub fn read(text: &str, folder: &Path) -> Result<Scene> {
         ))
         .at_line(line(text, error.span().unwrap_or_default()))
     };
+    // The version comes first, since a newer file's other keys would only confuse.
     match toml::from_str::<Header>(text).map_err(syntax)?.version {
         None => return Err(Error::new(format!("a level starts with `version = {VERSION}`")).at_line(1)),
         Some(version) if *version.get_ref() != VERSION => {
@@ -72,6 +73,14 @@ pub fn read(text: &str, folder: &Path) -> Result<Scene> {
         bail!("the level has no rooms and no objects");
     }
     Ok(level.scene)
+}
+
+/// The parser holds the whole document at once, and a table costs it a kilobyte.
+fn check_size(text: &str) -> Result<()> {
+    limits::check(text.len(), limits::TOML_BYTES, "bytes in a level")?;
+    // One dot may be a decimal point. More make a dotted key.
+    let dotted: usize = text.split([',', '=', '\n']).map(|piece| piece.matches('.').skip(1).count()).sum();
+    limits::check(text.matches(['=', '[', '{']).count() + dotted, limits::TOML_KEYS, "keys, lists and tables")
 }
 
 fn line(text: &str, span: Range<usize>) -> usize {

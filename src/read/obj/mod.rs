@@ -114,7 +114,9 @@ impl Reader {
             }
             _ => self.unknown.add(keyword),
         }
-        Ok(())
+        limits::check(self.positions.len().max(self.uvs.len()).max(self.normals.len()), limits::VERTICES, "vertices")?;
+        limits::check(self.scene.materials.len(), limits::MATERIALS, "materials")?;
+        limits::check(self.parts.len(), 4 * limits::SECTORS, "named sectors and portals")
     }
 
     fn begin_part(&mut self, name: &str, is_group: bool) {

@@ -7,6 +7,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::{numbers, statements};
 use crate::error::{Result, bail};
+use crate::limits;
 use crate::read::images::Images;
 use crate::read::text::Skipped;
 use crate::read::{files, text};
@@ -40,7 +41,7 @@ pub struct Library {
     definitions: HashMap<String, Definition>,
     used: HashMap<String, usize>,
     loaded: HashSet<PathBuf>,
-    is_incomplete: bool,
+    missing: usize,
 }
 
 impl Library {
@@ -57,12 +58,18 @@ impl Library {
         let whole = names.trim_matches('"');
         let names: Vec<String> = match files::find_moved(folder, whole) {
             Some(_) => vec![whole.to_owned()],
-            None => names.replace("\\ ", "\0").split_whitespace().map(|name| name.replace('\0', " ")).collect(),
+            None => names
+                .replace("\\ ", "\0")
+                .split_whitespace()
+                .take(limits::FILES + 1)
+                .map(|name| name.replace('\0', " "))
+                .collect(),
         };
         for name in names {
             let Some(path) = files::find_moved(folder, &name) else {
                 scene.warnings.push(format!("missing material file {name}"));
-                self.is_incomplete = true;
+                self.missing += 1;
+                limits::check(self.missing, limits::MISSING_FILES, "missing files")?;
                 continue;
             };
             if self.loaded.insert(path.clone()) {
@@ -78,6 +85,8 @@ impl Library {
         for (number, line) in statements(text) {
             match text::first_word(&line) {
                 (keyword, name) if keyword.eq_ignore_ascii_case("newmtl") => {
+                    limits::check(self.definitions.len() + 1, limits::MATERIALS, "materials")
+                        .map_err(|error| error.at_line(number))?;
                     current = self
                         .definitions
                         .entry(name.to_owned())
@@ -107,7 +116,7 @@ impl Library {
                         maps.map(|map| map.as_ref().map(|map| images.file(scene, &map.folder, &map.name))),
                     ));
                 }
-                None if name.is_empty() || self.is_incomplete => {}
+                None if name.is_empty() || self.missing > 0 => {}
                 None => undefined.add(name),
             }
         }

@@ -24,6 +24,7 @@ use crate::limits;
 use crate::scene::Scene;
 
 pub fn read_world(text: &str, path: &Path) -> Result<Scene> {
+    limits::check(text.len(), limits::WORLD_BYTES, "bytes in one world")?;
     let mut reader = Reader::new(path);
     reader.read(text, path)?;
     let (model, warnings, files) = reader.finish();
@@ -40,7 +41,8 @@ pub fn read_world(text: &str, path: &Path) -> Result<Scene> {
 
 /// A PLG or FIG file by itself. It has no sky, and its light comes from afar, whatever its size.
 pub fn read_lone(path: &Path) -> Result<Scene> {
-    let (mut reader, text) = (Reader::new(path), files::text(path)?);
+    let mut reader = Reader::new(path);
+    let text = reader.text(path)?;
     if files::extension(path) == "fig" {
         fig::read(&mut reader, &text, "", Node::default(), DVec3::ONE)?;
     } else {

@@ -21,7 +21,7 @@ pub fn parse(text: &str) -> (Vec<Vec<Block>>, Option<Error>) {
     let bare =
         text::lines(text).map(|(number, line)| (number, line.split(['#', '*']).next().unwrap_or_default().trim()));
     let mut lines = bare.filter(|(_, line)| !line.is_empty());
-    let (mut objects, mut details, mut damage) = (Vec::new(), Vec::new(), None);
+    let (mut objects, mut details, mut damage, mut size) = (Vec::new(), Vec::new(), None, 0);
     while let Some((number, header)) = lines.next() {
         let mut last = number;
         let mut next = || {
@@ -31,7 +31,7 @@ pub fn parse(text: &str) -> (Vec<Vec<Block>>, Option<Error>) {
                 .map(|(_, line)| line)
                 .ok_or_else(|| Error::new("the file ends too early"))
         };
-        match block(header, &mut next) {
+        match block(header, &mut size, &mut next) {
             Ok(block) if number >= marker => details.push(block),
             Ok(block) => objects.push(vec![Block { threshold: 0.0, ..block }]),
             Err(error) => {
@@ -53,12 +53,18 @@ pub fn sort_details(details: &mut [Block]) {
     details.reverse();
 }
 
-fn block<'a>(header: &str, next: &mut impl FnMut() -> Result<&'a str>) -> Result<Block> {
+/// `size` counts the file's objects, polygons and corners so far.
+fn block<'a>(header: &str, size: &mut usize, next: &mut impl FnMut() -> Result<&'a str>) -> Result<Block> {
     let words: Vec<&str> = header.split_whitespace().take(3).collect();
     let [name, vertices, polygons] = words[..] else {
         bail!("a header is a name, a count of vertices and a count of polygons")
     };
     let (vertices, polygons) = (count(Some(vertices))?, count(Some(polygons))?);
+    let mut grow = |by: usize| {
+        *size += by;
+        limits::check(*size, limits::TRIANGLES, "corners in one file")
+    };
+    grow(1)?;
     let mut vertex = || {
         let numbers: Vec<f64> = next()?.split_whitespace().take(3).map(text::number).collect::<Result<_>>()?;
         numbers.try_into().map(DVec3::from_array).map_err(|_| Error::new("a vertex needs three numbers"))
@@ -70,6 +76,7 @@ fn block<'a>(header: &str, next: &mut impl FnMut() -> Result<&'a str>) -> Result
         let Some(surface) = surfaces::descriptor(word) else { bail!("{:?} is not a surface", text::excerpt(word)) };
         let corners = count(words.next())?;
         limits::check(corners, limits::POLYGON_CORNERS, "corners of one polygon")?;
+        grow(corners + 1)?;
         let mut corner = || {
             let index = count(words.next())?;
             vertices

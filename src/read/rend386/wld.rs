@@ -32,6 +32,7 @@ pub struct Reader {
     files: Vec<PathBuf>,
     warnings: Vec<String>,
     corners: usize,
+    missing: usize,
     bytes: usize,
     /// An error that must end the reading, and not become a warning.
     is_fatal: bool,
@@ -115,14 +116,16 @@ impl Reader {
             .next()
             .or_else(|| files::find_moved(beside, &prefixed));
         self.files.extend(found.clone());
+        self.missing += usize::from(found.is_none());
         self.limit(self.files.len(), limits::FILES, "files in one world")?;
+        self.limit(self.missing, limits::MISSING_FILES, "missing files")?;
         found.ok_or_else(|| Error::new(format!("there is no file {prefixed}")))
     }
 
     pub fn text(&mut self, path: &Path) -> Result<String> {
         let text = files::text(path)?;
         self.bytes += text.len();
-        self.limit(self.bytes, limits::FILE_BYTES / 8, "bytes in one world").map(|()| text)
+        self.limit(self.bytes, limits::WORLD_BYTES, "bytes in one world").map(|()| text)
     }
 
     /// The objects of a PLG file, as far as it is whole.
