@@ -31,6 +31,38 @@ pub struct Body {
     pub probe: Probe,
 }
 
+impl Body {
+    /// `None` if its box is outside the window.
+    fn seen(
+        level: Level,
+        world: &World,
+        settings: &Settings,
+        view: &View,
+        placement: Placement,
+        bounds: Bounds,
+        mut window: Rect,
+    ) -> Option<Self> {
+        let (shape, transform) = (&world.shapes[placement.shape], &placement.transform);
+        let (tree, to_local) = (&shape.tree, transform.inverse());
+        let projector = view.within(transform, &to_local, tree.origin);
+        if placement.shape != LEVEL {
+            window = dispatch!(level, simd => projector.project_box(simd, &tree.nodes[0], window, tree.margin()));
+        }
+        if window.is_empty() {
+            return None;
+        }
+        let probe = if settings.light {
+            Probe::new(&world.lighting, bounds.centre(), &to_local)
+        } else {
+            Probe::even(Vec3::ONE)
+        };
+        // No direction is stretched by more than the root of the largest row sum of this product.
+        let stretch = ((transform.matrix3.transpose() * transform.matrix3).abs() * DVec3::ONE).max_element().sqrt();
+        let slack = tolerance::coplanar(&shape.faces.whole()) * stretch + tolerance::cut(&bounds);
+        Some(Self { placement, to_local, projector, window, bounds, radius: shape.radius * stretch, slack, probe })
+    }
+}
+
 /// The memory behind a [`Frame`], kept from one to the next.
 #[derive(Default)]
 pub struct Stage {
@@ -73,23 +105,11 @@ impl Stage {
 
         self.bodies.clear();
         world.place(settings.time, camera, view.frame.width(), &mut self.transforms, |placement| {
-            let (shape, transform) = (&world.shapes[placement.shape], &placement.transform);
-            let bounds = shape.faces.whole().transformed(transform);
-            let mut window = if placement.shape == LEVEL { view.frame } else { self.windows.of_box(sectors, &bounds, view.frame) };
-            if window.is_empty() {
-                return;
-            }
-            let to_local = transform.inverse();
-            let projector = view.within(transform, &to_local, shape.tree.origin);
-            if placement.shape != LEVEL {
-                window = dispatch!(level, simd => projector.project_box(simd, &shape.tree.nodes[0], window, shape.tree.margin()));
-            }
+            let bounds = world.shapes[placement.shape].faces.whole().transformed(&placement.transform);
+            let window =
+                if placement.shape == LEVEL { view.frame } else { self.windows.of_box(sectors, &bounds, view.frame) };
             if !window.is_empty() {
-                let probe = if settings.light { Probe::new(&world.lighting, bounds.centre(), &to_local) } else { Probe::even(Vec3::ONE) };
-                // No direction is stretched by more than the root of the largest row sum of this product.
-let stretch = ((transform.matrix3.transpose() * transform.matrix3).abs() * DVec3::ONE).max_element().sqrt();
-let (radius, slack) = (shape.radius * stretch, tolerance::coplanar(&shape.faces.whole()) * stretch + tolerance::cut(&bounds));
-self.bodies.push(Body { placement, to_local, projector, window, bounds, radius, slack, probe });
+                self.bodies.extend(Body::seen(level, world, settings, &view, placement, bounds, window));
             }
         });
         Frame { world, settings, view, sectors, windows: &self.windows, bodies: &self.bodies }

@@ -82,7 +82,8 @@ impl Renderer {
         Self { crew: Crew { instructions, ..Crew::default() }, ..Self::default() }
     }
 
-    /// Paints every pixel of `pixels`, which holds rows of `width`, as `0x00RRGGBB`. It is a little quicker if they start at a multiple of 64 bytes.
+    /// Paints every pixel of `pixels`, which holds rows of `width`, as `0x00RRGGBB`.
+    /// It is a little quicker if they start at a multiple of 64 bytes.
     ///
     /// # Errors
     /// If `pixels` is not a whole number of rows, the size is past [`limits::FRAME_SIDE`], or the camera or the time

@@ -119,7 +119,7 @@ impl<S: Simd> Gather<S> {
                 cell,
                 rows!(|row| {
                     let (indices, fractions) = (&self.indices[cell][row % ROWS], self.fractions[cell][row % ROWS]);
-                    // SAFETY: the first loop left indices in this row whose right and lower neighbours are within `texels`.
+                    // SAFETY: the first loop left this row's indices and their neighbours within `texels`.
                     let square = unsafe { [pairs(simd, texels, indices), pairs(simd, below, indices)] };
                     Colours::bilinear(square, fractions.bitcast())
                 }),

@@ -1,16 +1,19 @@
 //! Paints a tile's strokes, far to near.
 //!
-//! Each stroke gets a [`Brush`], which says how colour varies over the screen, and the kernel
-//! fills its pixels a batch at a time. A pixel's colour depends only on its face and its place, never on how the face was cut or trimmed.
+//! Each stroke gets a [`Brush`], which says how colour varies over the screen, and the kernel fills its pixels a batch
+//! at a time. A pixel's colour depends only on its face and its place, never on how the face was cut or trimmed.
 
 mod brush;
 mod cells;
 mod colours;
+mod corners;
 mod curves;
 #[allow(unsafe_code)]
 mod gather;
 mod kernel;
+mod light;
 mod lookup;
+mod pen;
 mod probe;
 
 use fearless_simd::{Level, dispatch, prelude::*};
