@@ -34,6 +34,13 @@ impl Side {
 }
 
 impl Plane {
+    /// The directions in the plane that run right and down for someone who faces it. On a floor, right is +X.
+    pub fn axes(&self) -> [DVec3; 2] {
+        let is_level = self.normal.y.abs() >= 0.999;
+        let right = if is_level { DVec3::X.reject_from(self.normal) } else { DVec3::Y.cross(self.normal) }.normalize();
+        [right, right.cross(self.normal)]
+    }
+
     /// The plane through a point. The normal is a unit vector.
     #[inline]
     pub fn through(point: DVec3, normal: DVec3) -> Self {

@@ -105,7 +105,8 @@ pub fn edge_planes(ring: &[DVec3], normal: DVec3) -> impl Iterator<Item = Plane>
 pub fn is_convex(ring: &[DVec3], normal: DVec3) -> bool {
     let turns_left = |a: DVec3, b: DVec3, c: DVec3| {
         let (first, second) = (b - a, c - b);
-        first.cross(second).dot(normal) >= -1e-12 * (first.length_squared() + second.length_squared())
+        first.cross(second).dot(normal)
+            >= -super::tolerance::STRAIGHT * (first.length_squared() + second.length_squared())
     };
     let n = ring.len();
     // A star turns left at every corner too, but its fan folds over.

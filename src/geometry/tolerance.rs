@@ -1,4 +1,4 @@
-//! Every tolerance of the geometry, with the failure that it prevents.
+//! The tolerances that the stages share, each with the failure that it prevents.
 
 use glam::DVec3;
 
@@ -24,6 +24,9 @@ pub fn coplanar(polygon: &Bounds) -> f64 {
 pub fn parallel(a: DVec3, b: DVec3) -> bool {
     a.dot(b).abs() > 1.0 - 1e-6
 }
+
+/// The sine of a turn that counts as none, so that rounding does not make corners in a line concave.
+pub const STRAIGHT: f64 = 1e-12;
 
 /// The distance to the near plane, in metres. It only keeps the division by depth finite.
 pub fn near(scene: &Bounds) -> f64 {

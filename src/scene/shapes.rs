@@ -5,13 +5,12 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, DVec3, Vec2, dvec2, dvec3};
 
 use super::{Mesh, Vertex};
-use crate::geometry::polygon;
+use crate::geometry::{Plane, polygon};
 
 /// The corners of a flat polygon, with a texture laid upright on it. Neighbours in one plane line up.
 pub fn mapped(ring: &[DVec3]) -> impl Iterator<Item = Vertex> {
     let normal = polygon::area_vector(ring).normalize_or(DVec3::Y);
-    let right = DVec3::Y.cross(normal).try_normalize().filter(|_| normal.y.abs() < 0.999).unwrap_or(DVec3::X);
-    let down = right.cross(normal);
+    let [right, down] = Plane { normal, offset: 0.0 }.axes();
     ring.iter().map(move |&p| Vertex::at(p).with_uv(dvec2(p.dot(right), p.dot(down)).as_vec2()))
 }
 

@@ -84,9 +84,7 @@ impl Baker<'_> {
         let faces = &self.world.level().faces;
         let (ring, plane) = (faces.ring(self.face), faces[self.face].plane);
         // The grid depends on the plane alone, so neighbours in one plane share their samples and show no seam.
-        let across = DVec3::Y.cross(plane.normal).try_normalize().filter(|_| plane.normal.y.abs() < 0.999);
-        let across = across.unwrap_or_else(|| DVec3::X.reject_from(plane.normal).normalize());
-        let down = across.cross(plane.normal);
+        let [across, down] = plane.axes();
         let flat = Bounds::around(ring.iter().map(|corner| DVec3::new(corner.dot(across), corner.dot(down), 0.0)));
         let spacing = spacing.max(flat.size().max_element() / SIDE as f64);
         let (first, last) =

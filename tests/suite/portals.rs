@@ -219,3 +219,19 @@ fn three_rooms_have_four_one_way_portals_and_show_as_many_sectors_as_line_up() {
         [3, 2, 1]
     );
 }
+
+#[test]
+fn what_is_outside_shows_through_a_wall_or_a_band_of_glass() {
+    for wall in ["wall = 'glass'", "bands = [[1, 2, 'glass']]"] {
+        let text = format!(
+            "version = 1
+            materials = {{ glass = {{ opacity = 0 }}, red = {{ colour = '#ff0000' }} }}
+            room = [{{ name = 'a', rect = [-2, 0, 2, 4], {wall} }}, {{ name = 'b', rect = [-1, 4, 1, 6] }}]
+            object = [{{ shape = 'box', size = [3, 3, 1], at = [0, 0, -4], material = 'red' }}]"
+        );
+        let world = compile(load("a.toml", text));
+        for z in [2.0, 5.0] {
+            assert_eq!(same_without_portals(&world, pose(0.0, 1.5, z, 0.0, 0.0)).centre(), RED, "{wall}");
+        }
+    }
+}

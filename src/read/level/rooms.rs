@@ -46,8 +46,10 @@ impl Level<'_> {
         self.scene.sealed =
             rooms.iter().all(|room| !room.outline.is_empty() && room.wall.is_some() && !room.flats.contains(&None));
         let is_solid = |material: usize| self.scene.materials[material].alpha == crate::scene::Alpha::Opaque;
-        self.scene.sealed &=
-            rooms.iter().flat_map(|room| room.flats.into_iter().chain([room.wall]).flatten()).all(is_solid);
+        self.scene.sealed &= rooms.iter().all(|room| {
+            let bands = room.bands.iter().map(|&(.., material)| material);
+            room.flats.into_iter().chain([room.wall]).flatten().chain(bands).all(is_solid)
+        });
 
         let rings = rooms.iter().flat_map(|room| room.holes.iter().chain([&room.outline]));
         let plan = Plan::new(&rings.flat_map(|ring| polygon::edges(ring).map(<[DVec2; 2]>::from)).collect::<Vec<_>>())?;
@@ -167,8 +169,11 @@ fn flat_bounds(ring: &[DVec2]) -> Bounds {
 }
 
 fn crosses_itself(ring: &[DVec2]) -> bool {
-    let parts =
-        |(a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < -1e-18;
+    // Square metres. It keeps rounding from making three corners in a line cross.
+    const STRAIGHT: f64 = 1e-9;
+    let parts = |(a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)| {
+        (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < -STRAIGHT * STRAIGHT
+    };
     polygon::edges(ring).any(|one| polygon::edges(ring).any(|other| parts(one, other) && parts(other, one)))
 }
 

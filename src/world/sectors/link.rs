@@ -110,7 +110,7 @@ fn orient_openings(room: &mut Room, shell: &Shell, faces: &Faces) {
     }
 }
 
-/// A hole is bordered by edges, so aim a ray just past each one and see whether it gets out.
+/// A hole or a pane is bordered by edges, so aim a ray just past each one and see whether it gets out.
 fn leaks(room: &Room, shell: &Shell, faces: &Faces, group: &Group) -> bool {
     let gap = 2.0 * tolerance::coplanar(&room.bounds);
     let escapes_past = |ring: &[DVec3], normal: DVec3| {
@@ -121,7 +121,7 @@ fn leaks(room: &Room, shell: &Shell, faces: &Faces, group: &Group) -> bool {
                 let origin = middle + (side - out) * step;
                 let direction = (middle + out * gap - origin).normalize_or(DVec3::Y);
                 room.bounds.contains(origin)
-                    && shell.crossings(faces, room, origin, direction).is_empty()
+                    && shell.lets_out(faces, room, origin, direction)
                     && shell.votes(faces, room, origin) >= MAJORITY
             })
         })

@@ -65,15 +65,30 @@ impl Shell {
         rays.filter(|&ray| self.crossings(faces, room, point, ray).len() % 2 == 1).count()
     }
 
+    /// Whether a ray gets out with nothing but glass or cutouts in its way.
+    pub fn lets_out(&self, faces: &Faces, room: &Room, origin: DVec3, direction: DVec3) -> bool {
+        let mut is_stopped = false;
+        self.index.along(origin, direction, f64::INFINITY, |part| {
+            let stops = part >= self.faces.len() || faces[self.faces.start + part].opaque;
+            is_stopped = is_stopped || stops && self.hit(faces, room, part, origin, direction).is_some();
+            if is_stopped { -1.0 } else { f64::INFINITY }
+        });
+        !is_stopped
+    }
+
+    fn hit(&self, faces: &Faces, room: &Room, part: usize, origin: DVec3, direction: DVec3) -> Option<f64> {
+        match part.checked_sub(self.faces.len()).map(|opening| &room.openings[opening]) {
+            None => faces.hit(self.faces.start + part, origin, direction),
+            Some(opening) => polygon::hit(opening.ring.iter().copied(), &opening.plane, origin, direction),
+        }
+    }
+
     /// Where a ray meets the shell, nearest first, and whether at a portal. Layers in one plane count once.
-    pub fn crossings(&self, faces: &Faces, room: &Room, origin: DVec3, direction: DVec3) -> SmallVec<[(f64, bool); 8]> {
+    fn crossings(&self, faces: &Faces, room: &Room, origin: DVec3, direction: DVec3) -> SmallVec<[(f64, bool); 8]> {
         let mut crossings: SmallVec<[(f64, bool); 8]> = SmallVec::new();
         self.index.along(origin, direction, f64::INFINITY, |part| {
-            crossings.extend(match part.checked_sub(self.faces.len()).map(|opening| &room.openings[opening]) {
-                None => faces.hit(self.faces.start + part, origin, direction).map(|distance| (distance, false)),
-                Some(opening) => polygon::hit(opening.ring.iter().copied(), &opening.plane, origin, direction)
-                    .map(|distance| (distance, true)),
-            });
+            let is_portal = part >= self.faces.len();
+            crossings.extend(self.hit(faces, room, part, origin, direction).map(|distance| (distance, is_portal)));
             f64::INFINITY
         });
         if crossings.len() > 1 {
