@@ -42,6 +42,11 @@ pub fn list(scene: &Scene, format: Format) -> Vec<String> {
             any_material(|m| m.wrap.contains(&Wrap::Mirror) || m.wrap[0] != m.wrap[1]),
             "mirrored or mixed texture wrapping",
         ),
+        (any_material(|m| m.is_linear && m.colour != Vec3::ONE), "linear colours: they will be darker under lights"),
+        (
+            is_lvl && any_material(|m| m.shading == Shading::Unlit),
+            "unlit materials: read it with --light off to keep their colours",
+        ),
         (is_lvl && any_material(|m| m.wrap == [Wrap::Clamp; 2]), "clamped textures: they will repeat"),
         (is_lvl && any_corner(|corner| corner.colour != Vec3::ONE), "vertex colours"),
         (is_lvl && any_corner(|corner| corner.normal != Vec3::ZERO), "smooth normals"),

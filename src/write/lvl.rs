@@ -106,7 +106,11 @@ impl Level {
         whole
             .into_iter()
             .for_each(|triangle| parts[Side::of(plane.distances(&triangle.positions()), 0.0) as usize].push(triangle));
-        let [front, back, on, across] = parts;
+        let [mut front, mut back, mut on, across] = parts;
+        // A plane that divides nothing would be tried again for ever.
+        if on.is_empty() && across.is_empty() && (front.is_empty() || back.is_empty()) {
+            on.extend(front.drain(..).chain(back.drain(..)));
+        }
         self.sectors[sector] = front;
         self.sectors.push(back);
         self.objects.push([on, across].concat());

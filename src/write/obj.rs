@@ -18,7 +18,9 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<Output>> {
     let (images, mut outputs) = textures::write(scene, path, false)?;
     let materials = distinct_names(scene.materials.iter().map(|material| material.name.as_str()), NAME_LENGTH);
     let sectors = distinct_names(scene.sectors.iter().map(|sector| sector.name.as_str()), NAME_LENGTH);
+    // After a blank, a # would start a comment.
     let library = path.with_extension("mtl");
+    let library = library.with_file_name(library.file_name().unwrap_or_default().to_string_lossy().replace('#', "_"));
 
     let mut writer = Writer { materials: &materials, ..Writer::default() };
     writeln!(writer.text, "mtllib {}", library.file_name().unwrap_or_default().to_string_lossy())?;
@@ -42,6 +44,10 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<Output>> {
             u8::from(material.shading != Shading::Unlit)
         )?;
         writeln!(text, "d {}", if material.alpha == Alpha::Blend { material.opacity } else { 1.0 })?;
+        if material.shading == Shading::Unlit && image.is_none() && material.colour.max_element() > 0.0 {
+            let Vec3 { x: red, y: green, z: blue } = material.colour / material.colour.max_element();
+            writeln!(text, "Ke {red} {green} {blue}")?;
+        }
         let clamp = if material.wrap == [Wrap::Clamp; 2] { "-clamp on " } else { "" };
         image.map_or(Ok(()), |image| writeln!(text, "map_Kd {clamp}{image}"))?;
     }

@@ -34,10 +34,12 @@ pub fn distinct_names<'a>(names: impl Iterator<Item = &'a str>, length: usize) -
 /// `NAME-lvl-textures`. A name that had to be changed gets a checksum, so that no two levels share a folder.
 fn folder_name(level: &Path) -> String {
     let stem = level.file_stem().unwrap_or_default().to_string_lossy();
-    let plain = plain_name(&stem[..stem.floor_char_boundary(NAME_LENGTH)]);
-    let sum = stem.bytes().fold(0_u16, |sum, byte| sum.wrapping_mul(257).wrapping_add(byte.into()));
-    let mark = if plain == stem { String::new() } else { format!("-{sum:04x}") };
-    format!("{plain}{mark}-{}-textures", files::extension(level))
+    let start = |length: usize| plain_name(&stem[..stem.floor_char_boundary(length)]);
+    // FNV-1a. The standard hasher may change between releases, and the folder would then move.
+    let sum = stem.bytes().fold(0x811c_9dc5_u32, |sum, byte| (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let name =
+        if start(NAME_LENGTH) == stem { stem.to_string() } else { format!("{}-{sum:08x}", start(NAME_LENGTH - 4)) };
+    format!("{name}-{}-textures", files::extension(level))
 }
 
 /// For each material, the path of its image from the level's folder; and the images.

@@ -94,15 +94,17 @@ fn a_sector_past_sixteen_bits_is_divided_and_looks_the_same() {
 fn levels_written_side_by_side_keep_their_own_textures() {
     let folder = Folder::new();
     let mut scene = rooms(&[[-2.0, -2.0, 2.0, 2.0]]);
-    for (name, pixel) in [("a b.lvl", RED), ("a_b.lvl", GREEN), ("a b.obj", BLUE)] {
+    let long = |number: u32| format!("a_rather_long_level_name_{number}.lvl");
+    let levels = [("a b.lvl", RED), ("a_b.lvl", GREEN), ("a b.obj", BLUE), (&long(121), RED), (&long(202), GREEN)];
+    for (name, pixel) in levels {
         let texture = Some(scene.add_texture(Texture::from_fn("t", 1, 1, |_, _| pixel)));
         scene.materials.fill(farside::scene::Material { texture, ..Default::default() });
         scene.save(folder.path(name)).unwrap();
     }
-    assert_eq!(
-        render(&compile(Scene::load(folder.path("a b.lvl")).unwrap()), pose(0.0, 1.0, 0.0, 0.0, 0.0), plain()).centre(),
-        RED
-    );
+    for (name, pixel) in levels {
+        let world = compile(Scene::load(folder.path(name)).unwrap());
+        assert_eq!(render(&world, pose(0.0, 1.0, 0.0, 0.0, 0.0), plain()).centre(), pixel, "{name}");
+    }
 }
 
 #[test]
@@ -170,4 +172,28 @@ fn a_damaged_binary_level_is_named_with_its_offset() {
     assert_refused("a.lvl", changed(116, &[9]), "at byte 116: there is no vertex 9");
     assert_refused("a.lvl", changed(54, &f32::NAN.to_le_bytes()), "at byte 54: NaN");
     assert_refused("a.lvl", changed(0, &i32::MAX.to_le_bytes()), "past the limit");
+}
+
+#[test]
+fn a_large_sector_that_no_plane_halves_is_still_written() {
+    let (mut scene, mut wall) = (Scene::default(), Mesh::default());
+    let red = colour(&mut scene, RED);
+    for y in (0..22_000).map(|step| f64::from(step) * 1e-4) {
+        wall.push([dvec3(0.1, y, 0.0), dvec3(0.1, y, 1.0), dvec3(0.1, y, 2.0) + 0.5 * DVec3::Y].map(Vertex::at), red);
+    }
+    wall.push([dvec3(9.0, 0.0, 0.0), dvec3(9.0, 1.0, 0.0), dvec3(9.0, 0.0, 1.0)].map(Vertex::at), red);
+    place(&mut scene, wall, DVec3::ZERO);
+    let folder = Folder::new();
+    scene.save(folder.path("a.lvl")).unwrap();
+    assert_eq!(Scene::load(folder.path("a.lvl")).unwrap().triangles(), 22_001);
+}
+
+#[test]
+fn what_glows_still_glows_in_an_obj_file_of_any_name() {
+    let (mut scene, folder) = (Scene::default(), Folder::new());
+    let material = colour(&mut scene, 0x80_4000);
+    place(&mut scene, square(1.0, material), -DVec3::Z);
+    scene.save(folder.path("room #2.obj")).unwrap();
+    let world = compile(Scene::load(folder.path("room #2.obj")).unwrap());
+    assert_eq!(render(&world, pose(0.0, 0.0, 0.0, 0.0, 0.0), Default::default()).centre(), 0x80_4000);
 }
