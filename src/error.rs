@@ -32,6 +32,11 @@ impl Error {
         self
     }
 
+    /// The file that is at fault, if one is.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
     pub(crate) fn at_line(self, line: usize) -> Self {
         self.at(Place::Line(line))
     }

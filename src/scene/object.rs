@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::{Motion, Transform};
 
 /// Which depth of a polygon it is sorted by.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SortKey {
     /// Its farthest corner.

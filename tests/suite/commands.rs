@@ -104,6 +104,9 @@ fn a_baseline_in_format_1_is_read_and_can_fail_the_run() {
         run(&folder, &format!("bench planks --frames 4 --size 32x20 --threads 1 --splits {splits} --baseline old.json --max-slowdown 10")).0
     };
     assert_eq!([status(1e9, "exact"), status(1e-9, "exact"), status(1e9, "off")], [0, 1, 1]);
+    assert_eq!(status(1e9, "exact --sort mean"), 1);
+    assert!(run(&folder, "bench planks --baseline old.json --csv ./old.json").2.contains("will not be replaced"));
+    assert_eq!(run(&folder, "bench planks --csv x --report ./x").0, 2);
 }
 
 #[test]

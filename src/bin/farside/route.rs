@@ -95,7 +95,7 @@ impl RouteArgs {
     /// Refuses outputs that would replace the level's files or the path.
     pub fn protect<'a>(&self, level: &Level, outputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
         let outputs: Vec<&Path> = outputs.into_iter().collect();
-        if matches!(outputs[..], [one, other] if one == other) {
+        if matches!(outputs[..], [one, other] if std::path::absolute(one)? == std::path::absolute(other)?) {
             crate::cli::misused("two outputs have the same name");
         }
         farside::refuse_own(&[&level.files[..], self.path.as_slice()].concat(), outputs)

@@ -30,9 +30,12 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn new(files: Vec<PathBuf>) -> Self {
-        let loaded = stamps(&files);
-        Self { files, seen: loaded.clone(), loaded, polled: Instant::now() }
+    /// A file that was saved during the last `loading` counts as changed, since it may have been read before that.
+    pub fn new(files: Vec<PathBuf>, loading: Duration) -> Self {
+        let seen = stamps(&files);
+        let was_read = |(saved, _): &(SystemTime, u64)| !saved.elapsed().is_ok_and(|age| age < loading);
+        let loaded = seen.iter().map(|stamp| stamp.filter(was_read)).collect();
+        Self { files, loaded, seen, polled: Instant::now() }
     }
 
     /// True once for each change, when the files have come to rest: an editor may save in several steps.
@@ -53,6 +56,19 @@ fn stamps(files: &[PathBuf]) -> Stamps {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_saved_while_it_was_loading_is_loaded_again_once() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let changes = |loading| {
+            let mut watcher = Watcher::new(vec![file.path().to_owned()], loading);
+            [0; 2].map(|_| {
+                watcher.polled -= POLL;
+                watcher.has_changed()
+            })
+        };
+        assert_eq!([Duration::ZERO, Duration::MAX].map(changes), [[false, false], [true, false]]);
+    }
 
     #[test]
     fn saving_never_replaces_a_file() {

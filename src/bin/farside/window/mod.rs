@@ -57,9 +57,9 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     let (sender, actions) = mpsc::channel();
     window.set_input_callback(Box::new(Listener::new(sender)));
     let (watcher, tutor, overlay) =
-        (Watcher::new(level.files.clone()), Tutor::with_instructions(instructions), Overlay::new()?);
+        (Watcher::new(level.files.clone(), level.load_time), Tutor::with_instructions(instructions), Overlay::new()?);
     let (picture, title) = (Picture::new(size), String::new());
-    App {
+    let mut app = App {
         args,
         window,
         picture,
@@ -72,8 +72,10 @@ pub fn run(args: &WindowArgs) -> Result<()> {
         title,
         mouse: None,
         wants_screenshot: false,
-    }
-    .run()
+    };
+    let result = app.run();
+    app.finish_recording();
+    result
 }
 
 fn without_display(args: &WindowArgs, level: &Level) -> Result<()> {
@@ -108,7 +110,6 @@ impl App<'_> {
             due = (due + period).max(Instant::now());
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
         }
-        self.finish_recording();
         Ok(())
     }
 
@@ -178,15 +179,20 @@ impl App<'_> {
 
     /// A mistake shows on screen, and the last good level stays.
     fn reload(&mut self) {
+        let start = Instant::now();
         match self.args.level.load() {
             Ok(level) => {
-                (self.watcher, self.level, self.overlay.fault) = (Watcher::new(level.files.clone()), level, None);
+                self.watcher = Watcher::new(level.files.clone(), level.load_time);
+                (self.level, self.overlay.fault) = (level, None);
                 self.viewer.forget_cameras(&self.level.world);
                 self.tell(format!("reloaded {}", self.level.name));
             }
             Err(error) => {
                 console::say(format_args!("error: {error}"));
                 self.overlay.fault = Some(error.to_string());
+                // The fault may be in a file that the level did not name before.
+                let files = self.level.files.iter().cloned().chain(error.file().map(Path::to_owned));
+                self.watcher = Watcher::new(files.collect(), start.elapsed());
             }
         }
     }

@@ -31,7 +31,9 @@ struct Trial {
 pub fn run(args: &BenchArgs) -> Result<()> {
     let baseline = args.baseline.as_deref().map(baseline::load).transpose()?;
     let (mut trials, level) = (trials(args), args.level.load()?);
-    args.route.protect(&level, [&args.csv, &args.report].into_iter().flatten().map(|path| path.as_path()))?;
+    let outputs = || [&args.csv, &args.report].into_iter().flatten().map(|path| path.as_path());
+    args.route.protect(&level, outputs())?;
+    farside::refuse_own(args.baseline.as_slice(), outputs())?;
     let shots = args.route.shots(&level.world, trials[0].size, FRAMES)?;
     if shots.len() * trials.len() * args.passes as usize > TIMED {
         cli::misused(&format!("this would time more than the limit of {TIMED} frames"));
@@ -129,9 +131,9 @@ impl Trial {
     }
 
     fn setup(&self) -> Setup {
-        let Settings { splits, portals, trim, light, filter, .. } = self.settings;
+        let Settings { splits, sort, portals, trim, light, filter, .. } = self.settings;
         let (filter, size, simd) =
             (filter.name().to_owned(), self.size.to_string(), self.instructions.name().to_owned());
-        Setup { splits, portals, trim, light, filter, size, threads: self.threads, simd }
+        Setup { splits, sort, portals, trim, light, filter, size, threads: self.threads, simd }
     }
 }

@@ -1,5 +1,6 @@
 //! A benchmark's figures, as `--json` prints them and `--baseline` reads them back.
 
+use farside::scene::SortKey;
 use farside::{Splits, Stats};
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
@@ -43,6 +44,8 @@ impl Machine {
 #[derive(Serialize, Deserialize, Clone, PartialEq)]
 pub struct Setup {
     pub splits: Splits,
+    #[serde(default)]
+    pub sort: SortKey,
     pub portals: bool,
     pub trim: bool,
     pub light: bool,
@@ -53,7 +56,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn words(&self) -> [String; 7] {
+    pub fn words(&self) -> [String; 9] {
         let switch = |name: &str, on: bool| format!("{name} {}", if on { "on" } else { "off" });
         let threads = format!("{} thread{}", self.threads, if self.threads == 1 { "" } else { "s" });
         [
@@ -64,6 +67,8 @@ impl Setup {
             self.splits.name().to_owned(),
             switch("trim", self.trim),
             switch("portals", self.portals),
+            switch("light", self.light),
+            format!("sort {}", self.sort.name()),
         ]
     }
 }
@@ -145,7 +150,17 @@ mod tests {
             times.into_iter().map(|ms| Stats { total: Duration::from_millis(ms), ..Stats::default() }).collect();
         let (filter, size, simd) = Default::default();
         let run = Run::new(
-            Setup { splits: Splits::Exact, portals: true, trim: true, light: true, filter, size, threads: 1, simd },
+            Setup {
+                splits: Splits::Exact,
+                sort: SortKey::Farthest,
+                portals: true,
+                trim: true,
+                light: true,
+                filter,
+                size,
+                threads: 1,
+                simd,
+            },
             &frames,
         );
         [run.mean_ms, run.median_ms, run.p99_ms, run.worst_ms]

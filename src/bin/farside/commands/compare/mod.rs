@@ -61,6 +61,9 @@ pub fn run(args: &CompareArgs) -> Result<()> {
     if args.output.as_ref().is_some_and(|output| extension(output) != "png") {
         cli::misused("the picture must end in .png");
     }
+    if args.frame.splits != [Splits::default()] {
+        console::warn(&["--splits changes nothing here: all three orders are compared".to_owned()]);
+    }
     of(&args.level.load()?, args)
 }
 
