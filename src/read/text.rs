@@ -53,7 +53,7 @@ impl Skipped {
         }
     }
 
-    /// Such as "3 unknown statements: curv, surf".
+    /// Such as "unknown statements (3): curv, surf".
     pub fn warning(&self, what: &str) -> Option<String> {
         (self.count > 0).then(|| format!("{what} ({}): {}", self.count, self.names.join(", ")))
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 /// Counts and times of one frame.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Stats {
-    /// Sectors seen through portals, or `None` if none were culled.
+    /// Sectors seen through portals, or `None` if portals were not followed.
     pub sectors: Option<usize>,
     /// Polygons that were left after culling and trimming, and so painted.
     pub polygons: usize,
@@ -17,7 +17,7 @@ pub struct Stats {
     pub total: Duration,
 }
 
-/// Time by stage. The first two run on one thread; the others are summed over all threads.
+/// Time by stage. The first two run on one thread; the next two are summed over all threads.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Stages {
     /// Finding the eye's sector, following portals and placing objects.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Filing, Mesh, Scene};
+use super::{Camera, Filing, Mesh, Scene, Source};
 use crate::error::{Result, bail};
 use crate::limits::{self, check, check_number};
 
@@ -14,6 +14,12 @@ impl Scene {
         check(self.splits.len().max(self.areas.len()), limits::SPLITS, "splitting planes or areas")?;
         check(self.lighting.lights.len(), limits::LIGHTS, "lights")?;
         self.check_surfaces()?;
+        self.check_lights()?;
+        self.areas.iter().try_for_each(|area| check_point(&area.point))?;
+        self.tour
+            .iter()
+            .flat_map(|tour| &tour.frames)
+            .try_for_each(|&(time, pose)| check_number(time).and_then(|_| Camera::from(pose).check()))?;
         for mesh in self.meshes.iter().chain(self.sectors.iter().map(|sector| &sector.mesh)) {
             self.check_mesh(mesh)?;
         }
@@ -42,12 +48,29 @@ impl Scene {
                 bail!("texture {} does not have {}x{} texels", texture.name, texture.width, texture.height);
             }
         }
+        if let Some(material) =
+            self.materials.iter().find(|material| !material.colour.extend(material.opacity).is_finite())
+        {
+            bail!("material {} has a colour or an opacity that is not a finite number", material.name);
+        }
         let used = self.materials.iter().filter_map(|material| material.texture);
         for texture in used.chain(self.sky.map(|sky| sky.texture)) {
             exists(texture, self.textures.len(), "texture")?;
         }
         let cycles = self.materials.iter().filter_map(|material| material.cycle.as_ref());
         cycles.flat_map(|cycle| &cycle.materials).try_for_each(|&step| exists(step, self.materials.len(), "material"))
+    }
+
+    fn check_lights(&self) -> Result<()> {
+        check_point(&self.lighting.ambient.as_dvec3())?;
+        for light in &self.lighting.lights {
+            check_point(&light.colour.as_dvec3())?;
+            match light.source {
+                Source::Lamp { range, .. } if range.is_nan() => bail!("a lamp's range is not a number"),
+                Source::Sun { direction: point } | Source::Lamp { position: point, .. } => check_point(&point)?,
+            }
+        }
+        Ok(())
     }
 
     fn check_mesh(&self, mesh: &Mesh) -> Result<()> {

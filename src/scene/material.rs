@@ -27,6 +27,10 @@ impl Texture {
         Self::from_fn(name, 64, 64, |x, y| if (x / 16 + y / 16) % 2 == 0 { 0xffb4b4b4 } else { 0xff8c8c8c })
     }
 
+    pub(crate) fn is_stand_in(&self) -> bool {
+        self.texels == Self::stand_in("").texels
+    }
+
     /// The opaque texel of a colour whose channels run from 0 to 1.
     pub fn texel(colour: Vec3) -> u32 {
         let [r, g, b] = (colour * 255.0 + 0.5).to_array().map(|channel| channel as u8);

@@ -152,7 +152,9 @@ fn geometry_that_makes_the_tree_explode_is_refused() {
 
 #[test]
 fn a_scene_built_by_hand_is_checked() {
-    let faults: [fn(&mut Scene); 4] = [
+    let faults: [fn(&mut Scene); 6] = [
+        |scene| scene.lighting.lights[0].colour.x = f32::NAN,
+        |scene| scene.materials[0].opacity = f32::INFINITY,
         |scene| _ = place(scene, square(1.0, 7), DVec3::ZERO),
         |scene| _ = place(scene, square(f64::NAN, 0), DVec3::ZERO),
         |scene| scene.objects.push(Object { parent: Some(0), ..Object::default() }),

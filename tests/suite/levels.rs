@@ -22,7 +22,7 @@ fn every_built_in_level_loads_cleanly_and_every_file_is_built_in() {
 }
 
 #[test]
-fn a_larger_maze_holds_the_smaller_and_looks_the_same_on_its_tour() {
+fn a_larger_maze_holds_the_smaller_and_draws_as_many_polygons_on_its_tour() {
     let [small, large] = ["maze:1000", "maze:3000"].map(built_in);
     assert_eq!((small.sector_count(), large.sector_count()), (1000, 3000));
     for &(_, pose) in small.tour().unwrap().frames.iter().step_by(17) {
@@ -142,4 +142,10 @@ fn a_mistake_is_shown_with_its_line() {
     }
     assert_refused("a.toml", "\nversion = 2\nnovelty = true", "a.toml:2: this farside reads version 1, not 2");
     assert_refused("a.toml", "", "a.toml:1: a level starts with `version = 1`");
+}
+
+#[test]
+fn copies_cannot_share_a_path() {
+    let object = "{ shape = 'box', copies = [[3, 0, 0], [-3, 0, 0]], path = [[0, 0, 0, 0], [1, 0, 1, 0]] }";
+    assert_refused("a.toml", format!("version = 1\nobject = [{object}]"), "a.toml:2: a `path` would put all");
 }

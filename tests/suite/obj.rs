@@ -48,7 +48,7 @@ fn points_lines_colours_and_smoothing_are_read() {
     let scene = load("a.obj", "v 0 0 0 255 0 51\nv 1 0 0\nv 0 1 0\nv 0 0 1\np 1 2\nl 1 2 3\ns 1\nf 1 2 3\nf 1 3 4");
     let polygons = corners(&scene);
     assert_eq!((polygons.iter().map(Vec::len).collect::<Vec<_>>(), scene.triangles()), (vec![1, 1, 2, 2, 3, 3], 2));
-    assert_eq!(polygons[0][0].colour, Vec3::new(1.0, 0.0, 0.2));
+    assert_eq!([polygons[0][0].colour, polygons[1][0].colour], [Vec3::new(1.0, 0.0, 0.2), Vec3::ONE]);
     assert_eq!([polygons[4][0].normal, polygons[4][1].normal], [Vec3::new(1.0, 0.0, 1.0).normalize(), Vec3::Z]);
 }
 
@@ -119,4 +119,16 @@ fn a_model_of_any_scale_and_offset_is_framed_and_lit() {
                 && (0..161).all(|x| picture.at(x, 0) == VOID && picture.at(x, 96) == VOID)
         );
     }
+}
+
+#[test]
+fn materials_share_a_masked_texture_and_a_missing_mask_hides_nothing() {
+    let folder = Folder::new();
+    folder.write("xyz_wall.png", png(&[0xffff_0000]));
+    folder.write("mask.png", png(&[0xff00_0000]));
+    let material = |name: &str, mask: &str| format!("newmtl {name}\nmap_Kd xyz_wall.png\nmap_d {mask}.png\n");
+    folder.write("a.mtl", [material("a", "mask"), material("b", "mask"), material("c", "gone")].concat());
+    let scene = folder.load("a.obj", "mtllib a.mtl\nusemtl a\nusemtl b\nusemtl c\nv 0 0 0\np 1").unwrap();
+    let [a, b, c] = [0, 1, 2].map(|material| scene.materials[material].texture.unwrap());
+    assert_eq!((a, scene.textures[a].texels[0], scene.textures[c].texels[0]), (b, 0x00ff_0000, 0xffff_0000));
 }

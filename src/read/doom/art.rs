@@ -86,6 +86,11 @@ impl<'a> Art<'a> {
         !self.palette.is_empty()
     }
 
+    /// Past the limit, every picture has counted as missing.
+    pub fn check_work(&self) -> Result<()> {
+        limits::check(self.work, WORK, "texels drawn")
+    }
+
     pub fn has_texture(&self, name: &str) -> bool {
         self.composites.contains_key(name)
     }
@@ -174,7 +179,7 @@ impl<'a> Art<'a> {
 
     fn spend(&mut self, texels: usize) -> Result<()> {
         self.work += texels;
-        limits::check(self.work, WORK, "texels")
+        self.check_work()
     }
 
     /// A patch is stored as columns, each a list of runs.

@@ -70,6 +70,7 @@ fn build(map: &Map, name: &str, wad: &Wad, is_alone: bool) -> Result<Scene> {
             texture.map(|texture| Sky { texture, repeats: -(1024.0 / picture.size.x).round().max(1.0) as f32, span });
     }
 
+    art.check_work()?;
     let hint =
         if is_alone { "this add-on needs its game: name it with --iwad. Missing textures" } else { "missing textures" };
     scene.warnings.extend(art.missing.warning(hint));

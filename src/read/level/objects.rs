@@ -41,6 +41,9 @@ impl<'a> Level<'a> {
             if room.is_some() && (parent.is_some() || motion != Motion::Fixed) {
                 return self.fault(entry, "an object that is part of a `room` cannot move or have a `parent`");
             }
+            if placings.len() > 1 && written.path.is_some() {
+                return self.fault(entry, "a `path` would put all `copies` in one place: give it to their `parent`");
+            }
             let template = Object {
                 name: written.name.clone().unwrap_or_default(),
                 details: vec![Detail::always(self.scene.add_mesh(body.mesh))],

@@ -20,6 +20,9 @@ use crate::scene::{Filing, Mesh, Object, Scene, Shading, Vertex};
 /// Statements that change nothing in the picture.
 const HARMLESS: [&str; 9] = ["vp", "mg", "lod", "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj", "usemap"];
 
+/// Stands for a colour that was left out, until the range of the others is known.
+const NO_COLOUR: Vec3 = Vec3::NEG_INFINITY;
+
 /// The faces under one `o` or `g`.
 #[derive(Default)]
 struct Part {
@@ -93,7 +96,7 @@ impl Reader {
                 let n = numbers(rest, 3)?;
                 self.positions.push((
                     DVec3::from_slice(&n),
-                    n.get(3..6).map_or(Vec3::ONE, |rgb| DVec3::from_slice(rgb).as_vec3()),
+                    n.get(3..6).map_or(NO_COLOUR, |rgb| DVec3::from_slice(rgb).as_vec3()),
                 ));
             }
             "vt" => {
@@ -190,8 +193,9 @@ impl Reader {
                 .iter()
                 .for_each(|&(vertex, key, _)| part.mesh.vertices[vertex].normal = normals[&key].normalize_or_zero());
             // Scanners write colours as bytes.
-            if brightest > 2.0 {
-                part.mesh.vertices.iter_mut().for_each(|vertex| vertex.colour /= 255.0);
+            let full = if brightest > 2.0 { 255.0 } else { 1.0 };
+            for vertex in &mut part.mesh.vertices {
+                vertex.colour = if vertex.colour == NO_COLOUR { Vec3::ONE } else { vertex.colour / full };
             }
             match part.role {
                 Some(role) => self.named.add(&mut self.scene, role, part.mesh),
@@ -207,7 +211,7 @@ impl Reader {
         self.named.finish(&mut self.scene);
         self.library.finish(&mut self.scene)?;
         // Vertex colours over a texture are light that a game has worked out already.
-        if self.positions.iter().any(|&(_, colour)| colour != Vec3::ONE) {
+        if self.positions.iter().any(|&(_, colour)| colour != Vec3::ONE && colour != NO_COLOUR) {
             let textured = self.scene.materials.iter_mut().filter(|material| material.texture.is_some());
             textured.for_each(|material| material.shading = Shading::Unlit);
         }

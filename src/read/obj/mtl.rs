@@ -1,5 +1,6 @@
 //! The materials of an OBJ file.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -123,13 +124,19 @@ impl Library {
         scene.warnings.extend(undefined.warning("materials that are not defined"));
         images.finish(scene)?;
 
-        let mut placements = vec![None; scene.materials.len()];
+        let (mut placements, mut masked) = (vec![None; scene.materials.len()], HashMap::new());
+        let mut texels: usize = scene.textures.iter().map(|texture| texture.texels.len()).sum();
         for (index, definition, [colour, alpha]) in defined {
-            let texture = match alpha.filter(|&alpha| Some(alpha) != colour) {
-                Some(alpha) => Some(
-                    scene.add_texture(with_alpha(colour.map(|colour| &scene.textures[colour]), &scene.textures[alpha])),
-                ),
+            let alpha = alpha.filter(|&alpha| Some(alpha) != colour && !scene.textures[alpha].is_stand_in());
+            let texture = match alpha.map(|alpha| (alpha, masked.entry((colour, alpha)))) {
                 None => colour,
+                Some((_, Entry::Occupied(made))) => Some(*made.get()),
+                Some((alpha, Entry::Vacant(new))) => {
+                    texels += scene.textures[colour.unwrap_or(alpha)].texels.len();
+                    limits::check(texels, limits::TEXELS, "texels")?;
+                    let texture = with_alpha(colour.map(|colour| &scene.textures[colour]), &scene.textures[alpha]);
+                    Some(*new.insert(scene.add_texture(texture)))
+                }
             };
             let alpha = texture.map_or(Alpha::Opaque, |texture| scene.textures[texture].likely_alpha());
             definition.apply(&mut scene.materials[index], texture, alpha);
@@ -154,7 +161,7 @@ impl Definition {
         let colour = || numbers(rest, 1).map(|n| n.get(..3).map_or(DVec3::splat(n[0]), DVec3::from_slice).as_vec3());
         let share = || numbers(rest.trim_start_matches("-halo"), 1).map(|n| n[0] as f32);
         match keyword {
-            _ if rest.starts_with("spectral") || rest.starts_with("xyz") => {}
+            "kd" | "ke" if matches!(text::first_word(rest).0, "spectral" | "xyz") => {}
             "kd" => self.diffuse = Some(colour()?),
             "ke" => self.emission = colour()?,
             "d" => self.dissolve = Some(share()?),

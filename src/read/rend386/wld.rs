@@ -33,6 +33,8 @@ pub struct Reader {
     warnings: Vec<String>,
     corners: usize,
     missing: usize,
+    /// Warnings past the last that is kept.
+    untold: usize,
     bytes: usize,
     /// An error that must end the reading, and not become a warning.
     is_fatal: bool,
@@ -68,11 +70,16 @@ impl Reader {
             return Err(place(error));
         }
         // A damaged part names its own line, and this adds the line that asked for it.
-        self.warnings.extend((self.warnings.len() < WARNINGS).then(|| place(Error::new(error)).to_string()));
+        if self.warnings.len() < WARNINGS {
+            self.warnings.push(place(Error::new(error)).to_string());
+        } else {
+            self.untold += 1;
+        }
         Ok(())
     }
 
     pub fn finish(mut self) -> (Model, Vec<String>, Vec<PathBuf>) {
+        self.warnings.extend((self.untold > 0).then(|| format!("and {} more faults", self.untold)));
         self.warnings.extend(self.unknown.warning("statements that were not understood"));
         (self.model, self.warnings, self.files)
     }
