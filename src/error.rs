@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a file or a scene was refused. It prints as `file:line: message`.
-#[derive(Debug, Clone, thiserror::Error)]
+#[derive(Debug, Clone)]
 pub struct Error {
     file: Option<PathBuf>,
     place: Option<Place>,
@@ -53,6 +53,8 @@ impl Error {
     }
 }
 
+impl std::error::Error for Error {}
+
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::new(error)
@@ -77,6 +79,11 @@ impl fmt::Display for Error {
 /// Replaces control characters, so that a name from a level cannot drive the terminal.
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect()
+}
+
+/// No more of a word than a message needs.
+pub(crate) fn excerpt(word: &str) -> &str {
+    &word[..word.floor_char_boundary(40)]
 }
 
 /// Returns early with a formatted [`Error`].

@@ -24,12 +24,14 @@
 //! `app`, the crate brings no window, font or command line.
 
 mod error;
+pub mod files;
 mod geometry;
 pub mod limits;
 mod read;
 mod reference;
 mod render;
 pub mod scene;
+mod skipped;
 pub mod teach;
 mod world;
 mod write;
@@ -37,10 +39,9 @@ mod write;
 pub use error::{Error, Result, printable};
 pub use geometry::Bounds;
 pub use glam;
-pub use read::files::text as read_text;
+
 pub use read::{BUILT_IN, BuiltIn, LoadOptions};
 pub use reference::Reference;
 pub use render::{Filter, InstructionSet, Renderer, Settings, Splits, Stages, Stats};
 pub use scene::{Camera, Pose, Scene};
 pub use world::{Summary, World};
-pub use write::{refuse_own, write_file};

@@ -20,7 +20,9 @@ pub const ROW_BYTES: usize = 1 << 20;
 pub const TRIANGLES: usize = 4_000_000;
 /// Vertices, or other things of which a file lists one for each corner.
 pub const VERTICES: usize = 3 * TRIANGLES;
-/// Materials in an OBJ file, and in its libraries.
+/// Surfaces in one colour cycle of a REND386 world.
+pub const CYCLE_STEPS: usize = 256;
+/// Materials in an OBJ file, in its libraries, or in a REND386 world.
 pub const MATERIALS: usize = 200_000;
 /// Corners of one polygon.
 pub const POLYGON_CORNERS: usize = 65_535;
@@ -28,6 +30,8 @@ pub const POLYGON_CORNERS: usize = 65_535;
 pub const OBJECTS: usize = 200_000;
 /// Lights in a scene.
 pub const LIGHTS: usize = 10_000;
+/// Pairs of a face and a light that reaches it, where light is baked.
+pub const LIT_FACES: usize = 16_000_000;
 /// Splitting planes placed by hand, and named areas.
 pub const SPLITS: usize = 10_000;
 /// Sectors in a scene.

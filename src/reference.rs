@@ -7,15 +7,18 @@
 //! Two kinds of tie are not errors: a centre within [`EDGE`] of a polygon's edge may or may not show that polygon, and
 //! where one surface is met in the plane of another, to the tolerance for coplanar faces, either may come first.
 
-use glam::{DAffine3, DVec3, dvec3};
-use rayon::prelude::*;
+use glam::{DAffine3, DQuat, DVec3, dvec3};
+
 use smallvec::SmallVec;
 
 use crate::error::Result;
 use crate::geometry::{BoxIndex, polygon};
+use crate::limits;
+use crate::render::frame::Frame;
+use crate::render::trim::Strokes;
 use crate::render::{Renderer, Settings};
 use crate::scene::{Alpha, Camera, Mapping};
-use crate::world::shape::{self, Shape};
+use crate::world::shape::Shape;
 use crate::world::{Placement, World};
 
 /// Pixels.
@@ -28,7 +31,15 @@ type Layers = SmallVec<[u32; 4]>;
 #[derive(Default)]
 pub struct Reference {
     renderer: Renderer,
-    painted: Vec<Vec<Layers>>,
+    verdicts: Vec<Verdict>,
+}
+
+/// What came of one pixel. The next order often shows the same one face there, and then needs no ray.
+#[derive(Clone, Copy, Default)]
+struct Verdict {
+    /// The face or the lack of one, unless there were several layers.
+    of: Option<Option<u32>>,
+    is_wrong: bool,
 }
 
 impl Reference {
@@ -44,43 +55,25 @@ impl Reference {
         [width, height]: [usize; 2],
     ) -> Result<Vec<Vec<bool>>> {
         let time = settings.first().map_or(0.0, |first| first.time);
-        crate::limits::check(width.max(height), crate::limits::FRAME_SIDE, "pixels a side")?;
-        self.painted.resize_with(settings.len(), Vec::new);
-        for (settings, painted) in settings.iter().zip(&mut self.painted) {
-            painted.resize(width * height, Layers::new());
+        limits::check(width.max(height), limits::FRAME_SIDE, "pixels a side")?;
+        self.verdicts.clear();
+        self.verdicts.resize(width * height, Verdict::default());
+        camera.check()?;
+        limits::check_number(time)?;
+        let caster = Caster::new(world, camera, time, [width, height]);
+        let mut judge = |settings: &Settings| {
+            let settings = Settings { time, ..*settings };
             self.renderer.render_with(
                 world,
                 camera,
-                &Settings { time, ..*settings },
-                painted,
+                &settings,
+                &mut self.verdicts,
                 width,
-                |_, frame, strokes, rows| {
-                    rows.iter_mut().flat_map(|row| row.iter_mut()).for_each(Layers::clear);
-                    strokes.for_each_pixel(|surface, x, y| {
-                        rows[y][x].truncate(if surface.opaque { 0 } else { usize::MAX });
-                        rows[y][x].push(frame.id(surface));
-                    });
-                },
+                |_, frame, strokes, rows| caster.judge_tile(frame, strokes, rows),
             )?;
-        }
-
-        let caster = Caster::new(world, camera, time, width);
-        let (rotation, focal) = (camera.pose.rotation(), camera.focal_length(width));
-        let judge = |pixel: usize| {
-            let (x, y) = ((pixel % width) as f64 + 0.5, (pixel / width) as f64 + 0.5);
-            let ray = dvec3(x - width as f64 * (0.5 + camera.shift), height as f64 * 0.5 - y, -focal).normalize();
-            let mut verdicts: SmallVec<[bool; 8]> = SmallVec::new();
-            for painted in &self.painted {
-                let same = self.painted.iter().zip(&verdicts).find(|(other, _)| other[pixel] == painted[pixel]);
-                verdicts.push(same.map_or_else(
-                    || !caster.agrees(rotation * ray, world.near / -ray.z, &painted[pixel]),
-                    |(_, &verdict)| verdict,
-                ));
-            }
-            verdicts
+            Ok(self.verdicts.iter().map(|verdict| verdict.is_wrong).collect())
         };
-        let verdicts: Vec<_> = (0..width * height).into_par_iter().with_max_len(4096).map(judge).collect();
-        Ok((0..settings.len()).map(|index| verdicts.iter().map(|pixel| pixel[index]).collect()).collect())
+        settings.iter().map(&mut judge).collect()
     }
 }
 
@@ -88,6 +81,9 @@ struct Caster<'a> {
     world: &'a World,
     time: f64,
     eye: DVec3,
+    rotation: DQuat,
+    /// In the viewer's frame, towards the top left pixel's centre. A pixel is 1 across.
+    first_ray: DVec3,
     /// [`EDGE`] in radians.
     edge: f64,
     bodies: Vec<Body<'a>>,
@@ -135,7 +131,7 @@ impl Hit {
 }
 
 impl<'a> Caster<'a> {
-    fn new(world: &'a World, camera: &Camera, time: f64, width: usize) -> Self {
+    fn new(world: &'a World, camera: &Camera, time: f64, [width, height]: [usize; 2]) -> Self {
         let (mut bodies, mut boxes) = (Vec::new(), Vec::new());
         world.place(time, camera, width, &mut Vec::new(), |Placement { shape, transform, first_id, .. }| {
             let shape = &world.shapes[shape];
@@ -149,9 +145,35 @@ impl<'a> Caster<'a> {
             world,
             time,
             eye: camera.pose.position,
+            rotation: camera.pose.rotation(),
+            first_ray: dvec3(
+                0.5 - width as f64 * (0.5 + camera.shift),
+                height as f64 * 0.5 - 0.5,
+                -camera.focal_length(width),
+            ),
             edge: EDGE / camera.focal_length(width),
             bodies,
             index: BoxIndex::new(&boxes),
+        }
+    }
+
+    fn judge_tile(&self, frame: &Frame, strokes: &Strokes, rows: &mut [&mut [Verdict]]) {
+        let tile = strokes.tile;
+        let mut painted = vec![Layers::new(); tile.width() * tile.height()];
+        strokes.for_each_pixel(|surface, x, y| {
+            let layers = &mut painted[y * tile.width() + x];
+            layers.truncate(if surface.opaque { 0 } else { usize::MAX });
+            layers.push(frame.id(surface));
+        });
+        for (y, (row, painted)) in (tile.top..).zip(rows.iter_mut().zip(painted.chunks(tile.width()))) {
+            for (x, (verdict, layers)) in (tile.left..).zip(row.iter_mut().zip(painted)) {
+                let of = (layers.len() <= 1).then(|| layers.first().copied());
+                if of.is_none() || of != verdict.of {
+                    let ray = (self.first_ray + dvec3(x.into(), (-y).into(), 0.0)).normalize();
+                    *verdict =
+                        Verdict { of, is_wrong: !self.agrees(self.rotation * ray, self.world.near / -ray.z, layers) };
+                }
+            }
         }
     }
 
@@ -229,7 +251,7 @@ impl<'a> Caster<'a> {
             _ if face.opaque => Effect::Hides,
             (Alpha::Cutout(cutoff), Some(mipmap)) if material.mapping == Mapping::Surface => {
                 let corners = faces.basis(index);
-                let weights = shape::weights(corners.map(|corner| corner.position), ray.origin + ray.step * distance);
+                let weights = polygon::weights(corners.map(|corner| corner.position), ray.origin + ray.step * distance);
                 let uv = corners[0].uv * weights.x + corners[1].uv * weights.y + corners[2].uv * weights.z;
                 if mipmap.alpha(uv.to_array()) * material.opacity >= cutoff { Effect::Hides } else { Effect::None }
             }

@@ -10,6 +10,5 @@ pub(crate) mod tolerance;
 
 pub use bounds::Bounds;
 pub(crate) use box_index::BoxIndex;
-pub(crate) use plane::Plane;
-pub(crate) use plane::Side;
+pub(crate) use plane::{Plane, Side};
 pub(crate) use polygon::Ring;

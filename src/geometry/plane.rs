@@ -67,6 +67,12 @@ impl Plane {
         Self { normal: -self.normal, offset: -self.offset }
     }
 
+    /// Facing one of its sides: 0 is the front, and 1 the back.
+    #[inline]
+    pub(crate) fn towards(self, side: usize) -> Self {
+        if side == 0 { self } else { self.flipped() }
+    }
+
     /// The same plane for points in the frame that `transform` maps from. Distances keep their old unit, so under a
     /// scale the normal is no longer a unit vector.
     #[inline]

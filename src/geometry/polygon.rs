@@ -3,7 +3,7 @@
 //! A ring of two points is a line and a ring of one is a dot. Both can be cut like any other.
 
 use earcut::Earcut;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::{Bounds, Plane, Side};
@@ -24,6 +24,11 @@ pub fn area_vector(ring: &[DVec3]) -> DVec3 {
 
 pub fn centre(ring: &[DVec3]) -> DVec3 {
     ring.iter().sum::<DVec3>() / ring.len() as f64
+}
+
+#[inline]
+pub fn bounds(ring: &[DVec3]) -> Bounds {
+    Bounds::around(ring.iter().copied())
 }
 
 /// The plane that fits best, or `None` if the polygon has no area.
@@ -94,6 +99,13 @@ pub fn hit(
     let distance = plane.crossing(origin, direction);
     (distance >= 0.0 && distance.is_finite() && holds(ring, plane.normal, origin + direction * distance))
         .then_some(distance)
+}
+
+/// The shares of a triangle's three corners in a point of its plane.
+pub fn weights([a, b, c]: [DVec3; 3], point: DVec3) -> Vec3 {
+    let normal = (b - a).cross(c - a);
+    let share = |from: DVec3, to: DVec3| (to - from).cross(point - from).dot(normal) / normal.length_squared();
+    DVec3::new(share(b, c), share(c, a), share(a, b)).as_vec3()
 }
 
 /// The planes through a convex polygon's edges, at right angles to it and facing in.

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use glam::dvec3;
 
-use super::{files, text};
-use crate::error::{Error, Result, bail};
-use crate::limits;
+use super::text;
+use crate::error::{Error, Result, bail, excerpt};
 use crate::scene::{CameraPath, Pose};
+use crate::{files, limits};
 
 /// The first five are required.
 const COLUMNS: [&str; 7] = ["x", "y", "z", "yaw", "pitch", "roll", "time"];
@@ -29,13 +29,14 @@ impl CameraPath {
     /// # Errors
     /// As for [`load`](Self::load).
     pub fn from_csv(text: &str) -> Result<Self> {
+        let mut plain = String::with_capacity(text.len() + 1);
         for (number, line) in text::lines(text) {
             limits::check(number, limits::PATH_ROWS, "rows")?;
             limits::check(line.len(), limits::ROW_BYTES, "bytes in one row").map_err(|error| error.at_line(number))?;
+            plain.extend([line, "\n"]);
         }
-        let text = text::with_line_feeds(text);
-        let (above, separator, columns, width) = find_header(&text)?;
-        let body = text.splitn(above + 1, '\n').nth(above).unwrap_or_default();
+        let (above, separator, columns, width) = find_header(&plain)?;
+        let body = plain.splitn(above + 1, '\n').nth(above).unwrap_or_default();
         let (mut frames, mut marks) = (Vec::new(), DecimalMark::default());
         for record in records(body, separator) {
             let record = record.map_err(Error::new)?;
@@ -141,7 +142,7 @@ impl DecimalMark {
             if *self.0.get_or_insert(mark) != mark {
                 bail!(
                     "{:?} is ambiguous, as the file has both decimal points and commas: save it without thousands separators",
-                    text::excerpt(cell)
+                    excerpt(cell)
                 );
             }
         }

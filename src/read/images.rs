@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use image::{ImageDecoder, ImageFormat, ImageReader};
 use rayon::prelude::*;
 
-use super::files;
+use super::find;
 use crate::error::{Error, Result};
-use crate::limits;
 use crate::scene::{Scene, Texture};
+use crate::{files, limits};
 
 enum Source {
     File(PathBuf),
@@ -27,7 +27,7 @@ pub struct Images {
 impl Images {
     /// The index that the texture will have. A missing one gets a warning and a stand-in.
     pub fn file(&mut self, scene: &mut Scene, folder: &Path, name: &str) -> usize {
-        let found = files::find_moved(folder, name);
+        let found = find::moved(folder, name);
         *self.known.entry(found.clone().unwrap_or_else(|| folder.join(name))).or_insert_with(|| {
             let stem =
                 Path::new(&name.replace('\\', "/")).file_stem().unwrap_or_default().to_string_lossy().into_owned();

@@ -7,10 +7,10 @@ use glam::{DQuat, DVec3, dvec2, dvec3};
 
 use super::binary::Cursor;
 use super::images::Images;
-use super::text::Skipped;
 use crate::error::{Result, bail};
 use crate::limits;
 use crate::scene::{Material, Mesh, Object, Portal, Scene, Sector, Transform, Vertex};
+use crate::skipped::Skipped;
 
 /// Bytes in a texture's name.
 pub const NAME_BYTES: usize = 80;

@@ -5,7 +5,7 @@
 
 use glam::{DVec2, DVec3, IVec2, Vec3, dvec2, dvec3};
 
-use super::level::patterns::Pattern;
+use super::patterns::Pattern;
 use super::plan::{Finish, Plan, Rooms, Step, Storey, Wall};
 use crate::error::{Error, Result};
 use crate::limits;

@@ -4,7 +4,7 @@ mod binary;
 mod built_in;
 mod camera_path;
 mod doom;
-pub(crate) mod files;
+mod find;
 mod gltf;
 mod images;
 mod level;
@@ -12,6 +12,7 @@ pub(crate) mod lvl;
 mod maze;
 mod named;
 mod obj;
+mod patterns;
 mod plan;
 mod rend386;
 mod text;
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 pub use built_in::{BUILT_IN, BuiltIn};
 
 use crate::error::{Result, bail};
+use crate::files;
 use crate::scene::Scene;
 
 /// What a WAD file needs said besides its name.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use glam::DAffine3;
 
-use super::text::Skipped;
 use crate::scene::{Mesh, Scene, Sector};
+use crate::skipped::Skipped;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Role {

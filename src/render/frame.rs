@@ -3,9 +3,8 @@
 use fearless_simd::{Level, dispatch};
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::order::Surface;
-use super::paint::Probe;
 use super::portals::Windows;
+use super::probe::Probe;
 use super::rect::Rect;
 use super::settings::{Settings, Splits};
 use super::view::{Projector, View};
@@ -61,6 +60,16 @@ impl Body {
         let slack = tolerance::coplanar(&shape.faces.whole()) * stretch + tolerance::cut(&bounds);
         Some(Self { placement, to_local, projector, window, bounds, radius: shape.radius * stretch, slack, probe })
     }
+}
+
+/// One side of one face.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Surface {
+    /// An index into the frame's bodies.
+    pub body: u32,
+    pub face: u32,
+    pub front: bool,
+    pub opaque: bool,
 }
 
 /// The memory behind a [`Frame`], kept from one to the next.

@@ -13,6 +13,7 @@ mod instructions;
 pub(crate) mod order;
 pub(crate) mod paint;
 pub(crate) mod portals;
+mod probe;
 pub(crate) mod rect;
 mod scan;
 mod settings;

@@ -11,7 +11,7 @@ use fearless_simd_macros::simd;
 use super::rect::Rect;
 use super::scan::Scanner;
 use super::view::{Outline, Projector, View};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, polygon};
 use crate::world::World;
 use crate::world::sectors::{Opening, Sectors};
 
@@ -117,8 +117,7 @@ impl Windows {
     ) -> Rect {
         let distance = opening.plane.distance(projector.eye);
         // So near that the near plane would clip it away, or edge on: all the view passes.
-        if distance.abs() <= reach && Bounds::around(opening.ring.iter().copied()).padded(reach).contains(projector.eye)
-        {
+        if distance.abs() <= reach && polygon::bounds(&opening.ring).padded(reach).contains(projector.eye) {
             return window;
         }
         let grown = self.rooms.windows[opening.to as usize];

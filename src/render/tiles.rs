@@ -35,7 +35,6 @@ pub fn for_each<P: Send, W: Send>(
     work: impl Fn(&mut W, Rect, &mut [&mut [P]]) + Sync,
 ) -> Duration {
     let height = pixels.len() / width;
-
     let across = width.div_ceil(tile_width);
 
     // Column by column, so that each tile's rows lie together.

@@ -8,7 +8,8 @@ use std::ops::Range;
 use fearless_simd::{i32x8, prelude::*, u32x8};
 use glam::DVec2;
 
-use super::order::{Sink, Surface};
+use super::frame::Surface;
+use super::order::Sink;
 use super::rect::Rect;
 use super::scan::{ROWS, Scanner};
 

@@ -12,6 +12,8 @@ mod motion;
 mod object;
 pub mod shapes;
 
+use std::collections::BTreeSet;
+
 use glam::{DAffine3, DVec3};
 
 pub use camera::{Camera, CameraPath, NamedCamera, Pose};
@@ -160,6 +162,12 @@ impl Scene {
         let counts: Vec<usize> = self.meshes.iter().map(Mesh::triangles).collect();
         let in_objects: usize = self.objects.iter().filter_map(Object::mesh).map(|mesh| counts[mesh]).sum();
         in_objects + self.sectors.iter().map(|sector| sector.mesh.triangles()).sum::<usize>()
+    }
+
+    /// Each pair of sectors with a portal from the first to the second, and none back.
+    pub(crate) fn one_way_portals(&self) -> Vec<(usize, usize)> {
+        let pairs: BTreeSet<(usize, usize)> = self.portals.iter().map(|portal| (portal.from, portal.to)).collect();
+        pairs.iter().copied().filter(|&(from, to)| !pairs.contains(&(to, from))).collect()
     }
 
     /// Where each object stands before any motion.

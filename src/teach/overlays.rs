@@ -24,7 +24,7 @@ pub fn wireframe(canvas: &mut Canvas, list: &List) {
     }
 }
 
-/// The part of each portal that `culled` looked through, as `view` sees it, in the colour of the sector that it leads to.
+/// The part of each portal that `culled` looked through, as `view` sees it, in the colour of the sector behind it.
 pub fn portals(canvas: &mut Canvas, view: &View, culled: &Frame) {
     let Some(sectors) = culled.sectors else { return };
 

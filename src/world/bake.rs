@@ -5,13 +5,17 @@ use rayon::prelude::*;
 
 use super::World;
 use super::mipmap::Image;
-use crate::geometry::{Bounds, Plane, polygon};
+use crate::error::Result;
+use crate::geometry::{Bounds, BoxIndex, Plane, polygon};
+use crate::limits;
 use crate::scene::{Alpha, Light, Mapping, Shading, Source, Texture};
 
 /// The finest distance between samples, in metres.
 const SPACING: f64 = 0.25;
 /// A level with more samples than this gets a coarser grid, so that baking stays short.
 const SAMPLES: f64 = 130_000.0;
+/// So does one in which its lights reach more samples than this, between them.
+const SHADOWS: f64 = 8_000_000.0;
 /// Samples along one side of a face.
 const SIDE: usize = 512;
 /// How far samples keep from the surface and its edges, in metres, so that they are not inside the next wall.
@@ -40,31 +44,27 @@ pub struct Lightmap {
 }
 
 impl Lightmaps {
-    pub fn bake(world: &World) -> Self {
+    pub fn bake(world: &World) -> Result<Self> {
         let faces = &world.level().faces;
-        let is_lit = |face: usize| {
+        let is_lit = |&face: &usize| {
             let material = &world.materials[faces[face].material as usize];
             material.shading == Shading::Lit && material.mapping == Mapping::Surface && !faces[face].is_wire()
         };
-        let area: f64 = (0..faces.len()).filter(|&face| is_lit(face)).map(|face| f64::from(faces[face].area)).sum();
-        let spacing = (area / SAMPLES).sqrt().max(SPACING);
+        let space = world.bounds().padded(2.0 * CLEARANCE);
         let reach = |light: &Light| match light.source {
-            Source::Lamp { position, range } => Bounds::around([position]).padded(range).intersection(world.bounds()),
-            Source::Sun { .. } => world.bounds(),
+            Source::Lamp { position, range } => Bounds::around([position]).padded(range).intersection(space),
+            Source::Sun { .. } => space,
         };
-        let lights = crate::geometry::BoxIndex::new(&world.lighting.lights.iter().map(reach).collect::<Vec<_>>());
+        let reaches: Vec<Bounds> = world.lighting.lights.iter().map(reach).collect();
+        let baker = Baker { world, lights: BoxIndex::new(&reaches) };
+        let spacing = baker.spacing((0..faces.len()).filter(is_lit), &reaches)?;
         world.level().index();
-        let bake = |face| {
-            let mut near = Vec::new();
-            lights.near(&faces.bounds(face), |light| near.push(&world.lighting.lights[light]));
-            Baker { world, face, lights: near }.bake(spacing)
-        };
-        let baked: Vec<_> =
-            (0..faces.len()).into_par_iter().with_max_len(16).map(|face| is_lit(face).then(|| bake(face))).collect();
+        let bake = |face| is_lit(&face).then(|| baker.bake(face, spacing));
+        let baked: Vec<_> = (0..faces.len()).into_par_iter().with_max_len(16).map(bake).collect();
         let mut texels = Vec::new();
         let mut append = |(image, axes): (Texture, _)| Lightmap { image: Image::append(&mut texels, &image), axes };
         let of_face = baked.into_iter().map(|baked| baked.map(&mut append)).collect();
-        Self { texels, of_face }
+        Ok(Self { texels, of_face })
     }
 
     #[inline]
@@ -75,14 +75,31 @@ impl Lightmaps {
 
 struct Baker<'a> {
     world: &'a World,
-    face: usize,
-    lights: Vec<&'a Light>,
+    /// Where each light reaches.
+    lights: BoxIndex,
 }
 
 impl Baker<'_> {
-    fn bake(&self, spacing: f64) -> (Texture, [DVec4; 2]) {
+    /// The distance between samples that keeps baking short.
+    fn spacing(&self, lit: impl Iterator<Item = usize>, reaches: &[Bounds]) -> Result<f64> {
+        let (faces, mut area, mut shone_on, mut pairs) = (&self.world.level().faces, 0.0, 0.0, 0);
+        for face in lit {
+            let (bounds, own) = (faces.bounds(face), f64::from(faces[face].area));
+            area += own;
+            self.lights.near(&bounds, |light| {
+                if reaches[light].touches(&bounds) {
+                    shone_on += own.min(reaches[light].size().max_element().powi(2));
+                    pairs += 1;
+                }
+            });
+            limits::check(pairs, limits::LIT_FACES, "pairs of a face and a light that reaches it")?;
+        }
+        Ok((area / SAMPLES).max(shone_on / SHADOWS).sqrt().max(SPACING))
+    }
+
+    fn bake(&self, face: usize, spacing: f64) -> (Texture, [DVec4; 2]) {
         let faces = &self.world.level().faces;
-        let (ring, plane) = (faces.ring(self.face), faces[self.face].plane);
+        let (ring, plane) = (faces.ring(face), faces[face].plane);
         // The grid depends on the plane alone, so neighbours in one plane share their samples and show no seam.
         let [across, down] = plane.axes();
         let flat = Bounds::around(ring.iter().map(|corner| DVec3::new(corner.dot(across), corner.dot(down), 0.0)));
@@ -104,7 +121,7 @@ impl Baker<'_> {
             })
             .collect();
 
-        let tint = self.world.materials[faces[self.face].material as usize].colour * faces.corners(self.face)[0].colour;
+        let tint = self.world.materials[faces[face].material as usize].colour * faces.corners(face)[0].colour;
         let image = Texture::from_fn("", width, height, |x, y| {
             // The nine neighbours between them cast every corner ray once.
             let around = |at: usize, length: usize| at.saturating_sub(1)..(at + 2).min(length);
@@ -119,14 +136,14 @@ impl Baker<'_> {
 
     fn direct(&self, point: DVec3, normal: DVec3, turn: f64) -> Vec3 {
         let (mut total, start) = (Vec3::ZERO, DVec2::from_angle(turn * std::f64::consts::PI));
-        for light in &self.lights {
-            let (direction, distance, colour) = light.arriving(point);
+        self.lights.near(&Bounds::around([point]), |light| {
+            let (direction, distance, colour) = self.world.lighting.lights[light].arriving(point);
             let facing = direction.dot(normal) as f32;
             // Light that grazes a wall still shows on it, as the light that a room throws back would.
             let colour =
                 colour * if distance.is_finite() { 0.3 * (8.0 * facing).min(1.0) + 0.7 * facing } else { facing };
             if colour.max_element() < FAINT {
-                continue;
+                return;
             }
             let blur = if distance.is_finite() { LAMP_RADIUS / distance.max(LAMP_RADIUS) } else { SUN_RADIUS };
             let (u, v) = direction.any_orthonormal_pair();
@@ -139,7 +156,7 @@ impl Baker<'_> {
             let more = [DVec2::Y, -DVec2::Y, DVec2::splat(0.4), DVec2::splat(-0.4)];
             total += colour
                 * if one == other { one } else { (one + other + more.into_iter().map(pass).sum::<Vec3>()) / 6.0 };
-        }
+        });
         total
     }
 

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Group;
-use super::shape::Faces;
+use super::faces::Faces;
 use crate::geometry::{Plane, Side, polygon};
 use crate::scene::{Filing, Split};
 

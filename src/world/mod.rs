@@ -4,11 +4,13 @@
 
 mod bake;
 pub(crate) mod classic;
+pub(crate) mod faces;
 pub(crate) mod mipmap;
 mod placement;
 pub(crate) mod sectors;
 pub(crate) mod shape;
 mod summary;
+mod survey;
 mod touch;
 pub(crate) mod tree;
 mod viewpoints;
@@ -25,13 +27,16 @@ pub(crate) use placement::Placement;
 pub use summary::Summary;
 
 use self::classic::ClassicTree;
+use self::faces::Faces;
 use self::mipmap::MipMap;
 use self::placement::Cast;
 use self::sectors::Sectors;
-use self::shape::{Faces, Shape};
+use self::shape::Shape;
 use crate::error::Result;
 use crate::geometry::{Bounds, tolerance};
-use crate::scene::{Area, CameraPath, DepthType, Filing, Lighting, Material, NamedCamera, Scene, Sky, Split, Wrap};
+use crate::scene::{
+    Area, CameraPath, Cycle, DepthType, Filing, Lighting, Material, Mesh, NamedCamera, Scene, Sky, Split, Wrap,
+};
 
 /// The index of the level among the shapes.
 pub(crate) const LEVEL: usize = 0;
@@ -117,7 +122,6 @@ impl World {
             tour: scene.tour,
             found_sectors: OnceLock::new(),
             classic: OnceLock::new(),
-
             shapes,
             groups,
             near,
@@ -128,7 +132,7 @@ impl World {
             named_sectors,
         };
         if world.lighting.baked {
-            world.lightmaps = Lightmaps::bake(&world);
+            world.lightmaps = Lightmaps::bake(&world)?;
         }
         Ok(world)
     }
@@ -189,7 +193,7 @@ impl World {
     /// The material that stands for `material` at this time.
     #[inline]
     pub(crate) fn material_at(&self, material: u32, time: f64) -> usize {
-        let turn = |cycle: &crate::scene::Cycle| {
+        let turn = |cycle: &Cycle| {
             let step = (time / cycle.step).floor().rem_euclid(cycle.materials.len() as f64);
             cycle.materials.get(step as usize).copied()
         };
@@ -209,7 +213,7 @@ impl World {
 /// Gathers the sectors and the fixed objects in world space.
 fn merge_level(scene: &Scene, cast: &Cast) -> (Faces, Vec<Group>) {
     let (mut level, mut groups) = (Faces::default(), Vec::new());
-    let mut add = |mesh: &crate::scene::Mesh, depth_type, filing| {
+    let mut add = |mesh: &Mesh, depth_type, filing| {
         let first = level.len();
         level.extend(mesh, &scene.materials, groups.len());
         groups.push(Group { faces: first..level.len(), bounds: mesh.bounds(), depth_type, filing });

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, dvec3};
 
 use super::World;
-use super::sectors::{by_area, share_facing_another};
+use super::survey::{by_area, share_facing_another};
 use crate::geometry::polygon;
 use crate::scene::{Camera, CameraPath, Pose};
 
@@ -38,8 +38,9 @@ impl World {
             .map_or_else(|| self.framed(aspect, 30.0), Camera::from)
     }
 
-    /// A seeded path of `4 * standpoints` frames: four views from each of so many places on the level's floors. Round
-    /// a lone model it is an orbit, for a frame of this width over height. The field of view that suits it comes second.
+    /// A seeded path of `4 * standpoints` frames: four views from each of so many places on the level's floors.
+    /// Round a lone model it is an orbit, for a frame of this width over height. The field of view that suits it comes
+    /// second.
     pub fn wander(&self, standpoints: usize, aspect: f64, seed: u64) -> (CameraPath, f64) {
         let mut random = fastrand::Rng::with_seed(seed);
         let places = if self.is_walkable() { self.standpoints(standpoints, &mut random) } else { Vec::new() };

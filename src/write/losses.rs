@@ -19,7 +19,6 @@ pub fn list(scene: &Scene, format: Format) -> Vec<String> {
     let used: HashSet<usize> = polygons().map(|(_, material)| material).collect();
     let any_material = |has: fn(&Material) -> bool| used.iter().any(|&material| has(&scene.materials[material]));
     let any_corner = |has: fn(&Vertex) -> bool| polygons().any(|(corners, _)| corners.iter().any(has));
-    let pairs: HashSet<(usize, usize)> = scene.portals.iter().map(|portal| (portal.from, portal.to)).collect();
     let losses = [
         (
             scene.objects.iter().any(|object| object.motion != Motion::Fixed),
@@ -61,10 +60,7 @@ pub fn list(scene: &Scene, format: Format) -> Vec<String> {
             !is_lvl && any_material(|m| !m.two_sided),
             "one-sided faces: read it with --backfaces cull to hide their backs",
         ),
-        (
-            !is_lvl && pairs.iter().any(|&(from, to)| !pairs.contains(&(to, from))),
-            "one-way portals: they will lead both ways",
-        ),
+        (!is_lvl && !scene.one_way_portals().is_empty(), "one-way portals: they will lead both ways"),
         (
             any_material(|m| matches!(m.alpha, Alpha::Cutout(cutoff) if cutoff != 0.5)),
             "alpha cutoffs: they are fixed in the textures",

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use glam::Vec3;
 
-use super::Output;
-use super::textures::{self, distinct_names};
+use super::names::{distinct_names, plain_name};
+use super::{Output, textures};
 use crate::error::Result;
 use crate::scene::{Alpha, Mesh, Portal, Scene, Shading, Vertex, Wrap};
 
@@ -28,7 +28,7 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<Output>> {
         writer.object(&format!("sector:{name}"), &sector.mesh)?;
     }
     for (object, mesh, transform) in scene.placed() {
-        writer.object(&format!("object_{}", textures::plain_name(&object.name)), &mesh.transformed(&transform))?;
+        writer.object(&format!("object_{}", plain_name(&object.name)), &mesh.transformed(&transform))?;
     }
     for portal in doorways(&scene.portals) {
         writeln!(writer.text, "o portal:{}:{}", sectors[portal.from], sectors[portal.to])?;

@@ -8,35 +8,19 @@ use image::{ImageFormat, RgbaImage};
 use rayon::prelude::*;
 
 use super::Output;
+use super::names::{distinct_names, plain_name};
 use crate::error::{Error, Result};
-use crate::read::files;
+use crate::files;
 use crate::scene::{Alpha, Material, Scene, Texture};
 
 /// Keeps a folder and a file name together within the 80 bytes that `.lvl` has for them.
 const NAME_LENGTH: usize = 24;
 
-/// A name that is safe in a path and as one word of an OBJ file.
-pub fn plain_name(name: &str) -> String {
-    name.chars().map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect()
-}
-
-/// The same, with a number after any that would repeat in some letter case.
-pub fn distinct_names<'a>(names: impl Iterator<Item = &'a str>, length: usize) -> Vec<String> {
-    let (mut taken, mut next) = (std::collections::HashSet::new(), 0..);
-    let mut distinct = |name: &str| {
-        let name = plain_name(&name[..name.floor_char_boundary(length)]);
-        let mut tries = [name.clone()].into_iter().chain(next.by_ref().map(|number| format!("{name}_{number}")));
-        tries.find(|name| !name.is_empty() && taken.insert(name.to_lowercase())).unwrap_or_default()
-    };
-    names.map(&mut distinct).collect()
-}
-
 /// `NAME-lvl-textures`. A name that had to be changed gets a checksum, so that no two levels share a folder.
 fn folder_name(level: &Path) -> String {
     let stem = level.file_stem().unwrap_or_default().to_string_lossy();
     let start = |length: usize| plain_name(&stem[..stem.floor_char_boundary(length)]);
-    // FNV-1a. The standard hasher may change between releases, and the folder would then move.
-    let sum = stem.bytes().fold(0x811c_9dc5_u32, |sum, byte| (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let sum = crc32fast::hash(stem.as_bytes());
     let name =
         if start(NAME_LENGTH) == stem { stem.to_string() } else { format!("{}-{sum:08x}", start(NAME_LENGTH - 4)) };
     format!("{name}-{}-textures", files::extension(level))

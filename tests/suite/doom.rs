@@ -246,6 +246,15 @@ fn an_add_on_says_that_it_needs_its_game_and_takes_its_textures_from_it() {
 }
 
 #[test]
+fn textures_that_take_too_long_to_compose_are_refused() {
+    // Each of these patches takes a quarter of a million steps to draw, and there are thousands.
+    let mut lumps = [art(), Map::new().lumps()].concat();
+    let wall = [shorts(&[1, 0, 8, 0]), name("WALL"), shorts(&[0, 0, 1024, 1, 0, 0, 4000]), vec![0; 10 * 4000]].concat();
+    lumps.extend([("TEXTURE1", wall), ("TOP", patch(1024, 250, 1))]);
+    assert_refused("a.wad", wad("IWAD", &lumps), "texels drawn is past the limit");
+}
+
+#[test]
 fn other_kinds_are_refused_by_name() {
     assert_refused("a.wad", wad("PWAD", &vec![("MAP01", vec![]), ("TEXTMAP", vec![1])]), "UDMF");
     assert_refused("a.wad", wad("WAD2", &vec![]), "Quake");

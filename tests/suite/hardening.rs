@@ -64,7 +64,7 @@ fn a_truncated_or_altered_file_gives_a_picture_or_an_error_that_names_it() {
     folder.write("b.fig", "{ name = arm; }");
     for (name, whole) in samples() {
         if let Some(corpus) = std::env::var_os("FARSIDE_CORPUS") {
-            farside::write_file(&std::path::Path::new(&corpus).join(&name[2..]).join("seed"), &whole).unwrap();
+            farside::files::write(&std::path::Path::new(&corpus).join(&name[2..]).join("seed"), &whole).unwrap();
         }
         let mut opened = 0;
         for trial in 0..150 * rounds() {
@@ -148,6 +148,31 @@ fn geometry_that_makes_the_tree_explode_is_refused() {
     (0..3000).for_each(|_| mesh.push([0; 3].map(|_| Vertex::at(random_point(&mut random, 1.0))), material));
     place(&mut scene, mesh, DVec3::ZERO);
     assert!(World::new(scene).err().unwrap().to_string().contains("past the limit"));
+}
+
+#[test]
+fn a_stack_of_like_walls_makes_a_shallow_tree() {
+    let mut scene = Scene::default();
+    let material = colour(&mut scene, RED);
+    (0..20_000).for_each(|layer| _ = place(&mut scene, square(50.0, material), DVec3::Z * f64::from(layer) * 0.01));
+    let summary = compile(scene).summary();
+    assert!(summary.tree_depth < 300 && summary.cuts == 0, "{summary:?}");
+}
+
+#[test]
+fn more_light_than_can_be_baked_is_refused() {
+    let lights = "{ at = [0, 9, 0], range = 99 },".repeat(limits::LIGHTS);
+    let level = format!("version = 1\nobject = [{{ shape = 'sphere', sides = 64 }}]\nlight = [{lights}]");
+    assert_refused("a.toml", level, "a light that reaches it is past the limit");
+}
+
+#[test]
+fn a_sector_with_too_many_portals_to_check_loses_nothing() {
+    let mut scene = rooms(&[[-2.0, -2.0, 2.0, 2.0], [-1.0, -6.0, 1.0, -2.0]]);
+    scene.portals = scene.portals.iter().cycle().take(10_000).cloned().collect();
+    let world = compile(scene);
+    assert_eq!(world.warnings(), ["sectors that may leak, and so cull nothing where they show (2): r0, r1"]);
+    assert_eq!(same_without_portals(&world, pose(0.0, 1.0, 0.0, 0.0, 0.0)).centre(), BLUE);
 }
 
 #[test]

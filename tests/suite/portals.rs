@@ -171,8 +171,8 @@ fn a_sector_that_leaks_is_named_and_loses_nothing() {
     assert_eq!(
         world.warnings(),
         [
-            "portals with no partner leading back: r2 to r0",
-            "sectors that leak, and so cull nothing where they show: r0"
+            "portals with no partner leading back (1): r2 to r0",
+            "sectors that may leak, and so cull nothing where they show (1): r0"
         ]
     );
     assert_eq!(same_without_portals(&world, pose(0.0, 1.5, 7.0, 0.0, 0.0)).centre(), BLUE);

@@ -115,6 +115,24 @@ fn a_state_machine_runs_its_ride_once_the_visitor_comes() {
 }
 
 #[test]
+fn a_state_machine_can_pick_any_level_of_detail() {
+    let folder = Folder::new();
+    // Of equal details, the last is the first.
+    folder.write("many.plg", "#MULTI\n".to_owned() + &card("a", "0xbf0") + &card("a", "0x1f0").repeat(99));
+    let machine = "animation 100\nstate a\ndo timer(1) [] [state=b]\nstate b\ndo c=userep(7)\ndo c=userep(100)";
+    let world = compile(folder.load("a.wld", format!("object c=many\n{machine}")).unwrap());
+    assert_eq!([0.5, 1.5].map(|time| seen(&world, time).centre()), [RED, BLUE]);
+}
+
+#[test]
+fn objects_share_the_materials_of_one_colour_cycle() {
+    let materials = |count| world(&"object c=card\ntask spinner 9 c;1,2,3\n".repeat(count)).summary().materials;
+    assert_eq!(materials(50), materials(1));
+    let long = format!("polyobj 1 1 0,0,0\nsegment s=\ntask spinner 9 s;{}", "1,".repeat(257));
+    assert_refused("a.wld", long, "a.wld:3: 257 surfaces in one cycle is past the limit");
+}
+
+#[test]
 fn dos_habits_work_from_any_folder() {
     let folder = Folder::new();
     folder.write("PARK/RIDES/CARD.PLG", card("card", "1").replace('\n', "\r\n") + "\x1a junk");

@@ -83,7 +83,10 @@ fn keys_move_record_and_take_screenshots_and_the_level_reloads() {
     folder.write("a.toml", level("green"));
     expect("a.toml:3:");
     assert_eq!(screenshot("farside-0002.png"), (320, [255, 0, 0]), "the last good level stays");
-    folder.write("a.toml", level("#0000ff"));
+    folder.write("part.obj", "v 0 0");
+    folder.write("a.toml", level("#0000ff") + "\n[[object]]\nfile = 'part.obj'");
+    expect("part.obj:1:");
+    folder.write("part.obj", "v 0 0 5\np 1");
     xdotool("search --name farside windowsize --sync 400 300");
     expect("reloaded");
     assert_eq!(screenshot("farside-0003.png"), (400, [0, 0, 255]));

@@ -181,7 +181,8 @@ fn a_large_sector_that_no_plane_halves_is_still_written() {
     for y in (0..22_000).map(|step| f64::from(step) * 1e-4) {
         wall.push([dvec3(0.1, y, 0.0), dvec3(0.1, y, 1.0), dvec3(0.1, y, 2.0) + 0.5 * DVec3::Y].map(Vertex::at), red);
     }
-    wall.push([dvec3(9.0, 0.0, 0.0), dvec3(9.0, 1.0, 0.0), dvec3(9.0, 0.0, 1.0)].map(Vertex::at), red);
+    // The mean of three tenths rounds up, so the plane through the median centre has all of this behind it.
+    wall.push([dvec3(-9.0, 0.0, 0.0), dvec3(-9.0, 1.0, 0.0), dvec3(-9.0, 0.0, 1.0)].map(Vertex::at), red);
     place(&mut scene, wall, DVec3::ZERO);
     let folder = Folder::new();
     scene.save(folder.path("a.lvl")).unwrap();

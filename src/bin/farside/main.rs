@@ -7,6 +7,7 @@ mod level;
 mod picture;
 mod report;
 mod route;
+mod size;
 mod text;
 mod window;
 

@@ -6,7 +6,7 @@ use farside::{Error, Result};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 
-use crate::cli::Size;
+use crate::size::Size;
 
 /// The palette of a GIF frame is chosen from one pixel in this many.
 const PALETTE_SAMPLING: i32 = 20;

@@ -1,13 +1,14 @@
 //! Turns `--camera` or `--path`, or the lack of both, into frames to render.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use farside::scene::{CameraPath, NamedCamera};
 use farside::teach::Lesson;
 use farside::{Camera, Error, Pose, Result, World};
 
-use crate::cli::{LessonArgs, RouteArgs, Size};
+use crate::cli::{LessonArgs, RouteArgs};
 use crate::level::Level;
+use crate::size::Size;
 
 /// The seed of a level's own path, so that runs can be compared.
 const SEED: u64 = 386;
@@ -92,12 +93,18 @@ impl RouteArgs {
         Shot { time, camera: Camera { fov: self.fov.unwrap_or(camera.fov), ..camera } }
     }
 
-    /// Refuses outputs that would replace the level's files or the path.
-    pub fn protect<'a>(&self, level: &Level, outputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    /// Refuses outputs that would replace the level's files, the path or the other input.
+    pub fn protect<'a>(
+        &self,
+        level: &Level,
+        input: Option<&Path>,
+        outputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<()> {
         let outputs: Vec<&Path> = outputs.into_iter().collect();
         if matches!(outputs[..], [one, other] if std::path::absolute(one)? == std::path::absolute(other)?) {
             crate::cli::misused("two outputs have the same name");
         }
-        farside::refuse_own(&[&level.files[..], self.path.as_slice()].concat(), outputs)
+        let inputs = level.files.iter().chain(&self.path).map(PathBuf::as_path).chain(input);
+        farside::files::refuse_own(inputs, outputs)
     }
 }

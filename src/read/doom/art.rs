@@ -8,8 +8,8 @@ use super::wad::{Lump, Wad, name};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::read::binary::Cursor;
-use crate::read::text::Skipped;
 use crate::scene::{Alpha, Material, Shading, Texture, Wrap};
+use crate::skipped::Skipped;
 
 const FLAT_SIDE: usize = 64;
 /// Texels that composing may write for one level, which bounds its time.

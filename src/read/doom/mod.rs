@@ -13,9 +13,10 @@ use self::art::{Art, Kind};
 use self::map::Map;
 use self::surfaces::Painter;
 use self::wad::Wad;
+use super::LoadOptions;
 use super::plan::{Plan, Storey};
-use super::{LoadOptions, files};
 use crate::error::{Result, bail};
+use crate::files;
 use crate::scene::{Mapping, Material, Mesh, Scene, Sector, Sky};
 
 pub fn read(path: &Path, options: &LoadOptions) -> Result<Scene> {

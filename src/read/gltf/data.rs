@@ -10,10 +10,10 @@ use base64::Engine;
 use byteorder::{ByteOrder, LittleEndian};
 
 use crate::error::{Error, Result, bail};
-use crate::limits;
 use crate::read::binary::Cursor;
-use crate::read::files;
+use crate::read::find;
 use crate::scene::Scene;
+use crate::{files, limits};
 
 /// The JSON and the binary chunk of a GLB file.
 pub fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
@@ -61,8 +61,8 @@ impl Buffers {
                 buffer::Source::Uri(uri) => match Resource::of(uri)? {
                     Resource::Bytes(bytes) => bytes,
                     Resource::File(name) => {
-                        let path = files::find_moved(folder, &name)
-                            .ok_or_else(|| Error::new(format!("there is no file {name}")))?;
+                        let path =
+                            find::moved(folder, &name).ok_or_else(|| Error::new(format!("there is no file {name}")))?;
                         files::bytes(&path).inspect(|_| scene.files.push(path))?
                     }
                 },

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error as _};
 use toml::Spanned;
 
-use super::patterns::Pattern;
 use crate::limits::check_number;
+use crate::read::patterns::Pattern;
 use crate::scene::{SortKey, Texture};
 
 /// A name that refers to something else in the file.

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
+use super::Level;
 use super::format::{Colour, Name};
-use super::{Level, patterns};
 use crate::error::Result;
 use crate::limits;
 use crate::read::images::Images;
+use crate::read::patterns;
 use crate::scene::{Alpha, Mapping, Material, Mesh, Shading, Sky, shapes};
 
 /// What a surface has when the file names nothing.

@@ -3,7 +3,7 @@
 mod format;
 mod materials;
 mod objects;
-pub mod patterns;
+
 mod primitives;
 mod rooms;
 
@@ -43,7 +43,8 @@ pub fn read(text: &str, folder: &Path) -> Result<Scene> {
         version: Option<Spanned<i64>>,
     }
     check_size(text)?;
-    let text = &super::text::with_line_feeds(text);
+    // The parser knows no other line ends than LF and CR LF.
+    let text = &super::text::lines(text).flat_map(|(_, line)| ["\n", line]).skip(1).collect::<String>();
     let syntax = |error: toml::de::Error| {
         Error::new(error.message().trim().replace(
             "map, expected a sequence",

@@ -8,9 +8,9 @@ use toml::Spanned;
 use super::format::{self, Name, Number, plain};
 use super::{Level, primitives};
 use crate::error::{Error, Result, bail};
-use crate::limits;
-use crate::read::files;
+use crate::read::find;
 use crate::scene::{DepthType, Detail, Filing, Keys, Mesh, Motion, Object, Pose, Scene, Transform};
+use crate::{files, limits};
 
 type Entry = Spanned<format::Object>;
 
@@ -105,7 +105,7 @@ impl<'a> Level<'a> {
     }
 
     fn mesh_file(&mut self, name: &Name) -> Result<Body<'a>> {
-        let Some(path) = files::find(self.folder, name.get_ref()) else {
+        let Some(path) = find::named(self.folder, name.get_ref()) else {
             return self.fault(name, format!("there is no file {name}"));
         };
         if files::extension(&path) == "toml" {

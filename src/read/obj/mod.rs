@@ -11,11 +11,12 @@ use smallvec::SmallVec;
 
 use self::mtl::Library;
 use super::named::{Named, Role};
-use super::text::{self, Skipped};
-use crate::error::{Error, Result, bail};
+use super::text;
+use crate::error::{Error, Result, bail, excerpt};
 use crate::geometry::polygon;
 use crate::limits;
 use crate::scene::{Filing, Mesh, Object, Scene, Shading, Vertex};
+use crate::skipped::Skipped;
 
 /// Statements that change nothing in the picture.
 const HARMLESS: [&str; 9] = ["vp", "mg", "lod", "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj", "usemap"];
@@ -166,8 +167,7 @@ impl Reader {
         let mut fields = word.split('/');
         let mut index = |count: usize, what: &str| -> Result<Option<usize>> {
             let Some(field) = fields.next().filter(|field| !field.is_empty()) else { return Ok(None) };
-            let number: i64 =
-                field.parse().map_err(|_| Error::new(format!("{:?} is not an index", text::excerpt(field))))?;
+            let number: i64 = field.parse().map_err(|_| Error::new(format!("{:?} is not an index", excerpt(field))))?;
             match usize::try_from(if number < 0 { number + count as i64 } else { number - 1 }) {
                 Ok(index) if index < count => Ok(Some(index)),
                 // Some tools write indices for lists that they leave out.

@@ -8,11 +8,11 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::{numbers, statements};
 use crate::error::{Result, bail};
-use crate::limits;
 use crate::read::images::Images;
-use crate::read::text::Skipped;
-use crate::read::{files, text};
+use crate::read::{find, text};
 use crate::scene::{Alpha, Material, Scene, Shading, Texture, Wrap};
+use crate::skipped::Skipped;
+use crate::{files, limits};
 
 /// What an MTL file says of one material.
 #[derive(Default, Clone)]
@@ -57,7 +57,7 @@ impl Library {
     /// Reads what an `mtllib` line names: one file with spaces in its name, or several.
     pub fn load(&mut self, scene: &mut Scene, folder: &Path, names: &str) -> Result<()> {
         let whole = names.trim_matches('"');
-        let names: Vec<String> = match files::find_moved(folder, whole) {
+        let names: Vec<String> = match find::moved(folder, whole) {
             Some(_) => vec![whole.to_owned()],
             None => names
                 .replace("\\ ", "\0")
@@ -67,7 +67,7 @@ impl Library {
                 .collect(),
         };
         for name in names {
-            let Some(path) = files::find_moved(folder, &name) else {
+            let Some(path) = find::moved(folder, &name) else {
                 scene.warnings.push(format!("missing material file {name}"));
                 self.missing += 1;
                 limits::check(self.missing, limits::MISSING_FILES, "missing files")?;

@@ -9,7 +9,7 @@
 
 use std::collections::HashMap;
 
-use super::statements::Arguments;
+use super::arguments::Arguments;
 use super::wld::Reader;
 use crate::error::{Result, bail};
 use crate::read::text;
@@ -21,7 +21,9 @@ pub struct Machine {
     /// Runs a second, at most.
     pub rate: f64,
     /// The first is where it starts.
-    pub states: Vec<(String, Vec<Action>)>,
+    pub states: Vec<Vec<Action>>,
+    /// The first state of each name.
+    pub names: HashMap<String, usize>,
 }
 
 pub struct Action {
@@ -59,6 +61,15 @@ pub struct Bracket {
     pub exits: bool,
 }
 
+impl Action {
+    /// Roughly the time that it takes, as a count of plain actions.
+    pub fn cost(&self) -> usize {
+        let of_bracket =
+            |bracket: &Bracket| bracket.assignments.len() + bracket.state.as_ref().map_or(0, String::len) / 64;
+        1 + (self.conditions.len() + self.brackets.iter().map(of_bracket).sum::<usize>()) / 2
+    }
+}
+
 impl Operation {
     fn named(name: &str) -> Option<Self> {
         Some(match name {
@@ -88,16 +99,18 @@ impl Operation {
 impl Reader {
     pub(super) fn animation(&mut self, keyword: &str, rest: &str) -> Result<()> {
         if keyword == "animation" {
-            self.model
-                .machines
-                .push(Machine { rate: Arguments::new(rest).number().unwrap_or(1.0), states: Vec::new() });
+            let rate = Arguments::new(rest).number().unwrap_or(1.0);
+            self.model.machines.push(Machine { rate, states: Vec::new(), names: HashMap::new() });
             return Ok(());
         }
         let action = if keyword == "state" { None } else { self.action(rest, keyword == "if") };
         let Some(machine) = self.model.machines.last_mut() else { bail!("`{keyword}` must come after `animation`") };
         match (keyword, machine.states.last_mut()) {
-            ("state", _) => machine.states.push((text::first_word(rest).0.to_owned(), Vec::new())),
-            (_, Some((_, actions))) => actions.extend(action),
+            ("state", _) => {
+                machine.names.entry(text::first_word(rest).0.to_owned()).or_insert(machine.states.len());
+                machine.states.push(Vec::new());
+            }
+            (_, Some(actions)) => actions.extend(action),
             (_, None) => bail!("`{keyword}` must come after `state`"),
         }
         Ok(())

@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
+use super::arguments::Arguments;
 use super::model::Node;
 use super::plg;
-use super::statements::Arguments;
 use super::surfaces::{self, Descriptor, MAPPED};
 use super::wld::Reader;
 use crate::error::{Error, Result};

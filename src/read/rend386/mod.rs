@@ -1,11 +1,13 @@
 //! REND386's worlds (WLD), meshes (PLG) and jointed figures (FIG).
 //!
-//! They are read into a [`Model`](model::Model) in their own terms: left-handed, in millimetres, with surfaces as descriptors. Only
-//! its `into_scene` knows how those become ours.
+//! They are read into a [`model`] in their own terms. Only [`convert`] knows how those become ours.
 
 mod animation;
+mod arguments;
+mod convert;
 mod fig;
 mod model;
+mod objects;
 mod plg;
 mod simulate;
 mod statements;
@@ -18,10 +20,10 @@ use glam::DVec3;
 
 use self::model::Node;
 use self::wld::Reader;
-use super::files;
+
 use crate::error::{Result, bail};
-use crate::limits;
 use crate::scene::Scene;
+use crate::{files, limits};
 
 pub fn read_world(text: &str, path: &Path) -> Result<Scene> {
     limits::check(text.len(), limits::WORLD_BYTES, "bytes in one world")?;
@@ -36,7 +38,7 @@ pub fn read_world(text: &str, path: &Path) -> Result<Scene> {
     }
     let deepest = (0..model.nodes.len()).map(|node| model.chain(node).count()).max().unwrap_or(0);
     limits::check(deepest, limits::NESTING, "joints within joints")?;
-    Ok(Scene { warnings, files, ..model.into_scene() })
+    Ok(Scene { warnings, files, ..model.into_scene()? })
 }
 
 /// A PLG or FIG file by itself. It has no sky, and its light comes from afar, whatever its size.
@@ -60,5 +62,5 @@ pub fn read_lone(path: &Path) -> Result<Scene> {
         bail!("it holds no polygons{}", warnings.first().map_or(String::new(), |first| format!(": {first}")));
     }
     model.lights[0].is_directional = true;
-    Ok(Scene { warnings, files, sky: None, ..model.into_scene() })
+    Ok(Scene { warnings, files, sky: None, ..model.into_scene()? })
 }

@@ -1,25 +1,12 @@
-//! A REND386 world in its own terms, and how that becomes a scene.
+//! A REND386 world in its own terms: left-handed, in millimetres, with surfaces as descriptors.
 
-use std::collections::HashMap;
-
-use glam::{DVec3, Vec3, dvec3};
+use glam::{DAffine3, DVec3, dvec3};
 
 use super::animation::Machine;
 use super::plg::Block;
-use super::simulate::{self, Recording};
-use super::surfaces::{Descriptor, Materials, Palette};
+use super::surfaces::{Descriptor, Palette};
 use crate::limits;
-use crate::scene::{
-    self, Area, Camera, Cycle, DepthType, Detail, Filing, Keys, Lighting, Material, Mesh, Motion, NamedCamera, Object,
-    Pose, Scene, Sky, SortKey, Source, Split, Texture, Transform, Vertex,
-};
-
-/// Seconds in a tick of REND386's clock.
-pub const TICK: f64 = 1.0 / 180.0;
-/// The light that shows a surface at its own brightness.
-const FULL_LIGHT: f64 = 128.0;
-/// How far above a ride's origin its camera sits, in metres.
-const RIDER: f64 = 1.6;
+use crate::scene::{Area, Pose, Split, Transform};
 
 /// A position in millimetres, and degrees about X, Y and Z.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -101,21 +88,19 @@ pub struct Model {
 impl Default for Model {
     fn default() -> Self {
         let light = Light { position: dvec3(1000.0, 15000.0, -5000.0), is_directional: false, parent: None };
-        let (nodes, splits, areas, views, view_parent, palette, machines) = Default::default();
-        let (ambient, lights, second_strength, backdrop, has_horizon) = (63.0, [light; 2], 0.0, [3, 0x88, 3], true);
         Self {
-            nodes,
-            splits,
-            areas,
-            views,
-            view_parent,
-            palette,
-            ambient,
-            lights,
-            second_strength,
-            backdrop,
-            has_horizon,
-            machines,
+            nodes: Vec::new(),
+            splits: Vec::new(),
+            areas: Vec::new(),
+            views: [None; _],
+            view_parent: None,
+            palette: Palette::default(),
+            ambient: 63.0,
+            lights: [light; 2],
+            second_strength: 0.0,
+            backdrop: [3, 0x88, 3],
+            has_horizon: true,
+            machines: Vec::new(),
         }
     }
 }
@@ -127,109 +112,12 @@ impl Model {
     }
 
     /// From a node's frame to the world's, in our space.
-    pub fn to_world(&self, node: usize, placing: impl Fn(usize) -> Placing) -> glam::DAffine3 {
-        self.chain(node).fold(glam::DAffine3::IDENTITY, |inner, node| placing(node).pose().to_affine() * inner)
-    }
-
-    pub fn into_scene(self) -> Scene {
-        let mut scene = Scene { lighting: self.lighting(), ..Scene::default() };
-        let mut materials = Materials { palette: self.palette.clone(), known: HashMap::new() };
-        let Recording { mut motions, mut details, rides } = simulate::record(&self);
-
-        // `attach` can hang a node from a later one, but a scene has parents first.
-        let mut order: Vec<usize> = (0..self.nodes.len()).collect();
-        order.sort_by_cached_key(|&node| self.chain(node).count());
-        let mut object_of = vec![0; self.nodes.len()];
-        for index in order {
-            let node = &self.nodes[index];
-            let keys = Keys { spin: node.spin, ..motions.remove(&index).unwrap_or_default() };
-            let mut object = Object {
-                name: node.name.clone(),
-                details: node.details.iter().map(|block| detail(&mut scene, &mut materials, node, block)).collect(),
-                parent: node.parent.map(|parent| object_of[parent]),
-                transform: node.placing.transform(),
-                motion: if keys == Keys::default() { Motion::Fixed } else { keys.into() },
-                depth_type: DepthType {
-                    key: (node.depth_type & 2 != 0).then_some(SortKey::Mean),
-                    whole: node.depth_type & 256 != 0,
-                    behind: node.depth_type & 1 != 0,
-                },
-                filing: node.split.map_or(Filing::Centre, Filing::OnSplit),
-            };
-            object_of[index] = scene.objects.len();
-            // Details that an animation picks become children, each scaled to nothing while it is not its turn.
-            let picked = details.remove(&index).map(|turns| turns.into_iter().zip(std::mem::take(&mut object.details)));
-            let children: Vec<Object> = (picked.into_iter().flatten())
-                .map(|(keys, detail)| {
-                    let (details, parent) = (vec![Detail::always(detail.mesh)], Some(object_of[index]));
-                    Object { details, parent, transform: Transform::default(), motion: keys.into(), ..object.clone() }
-                })
-                .collect();
-            scene.objects.extend([object].into_iter().chain(children));
-        }
-
-        let set = self.views.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        for (number, view) in (1..).zip(&self.views[..set]) {
-            let View { placing, zoom } = view.unwrap_or(self.first_view());
-            let camera =
-                Camera { fov: 2.0 * zoom.clamp(0.5, 16.0).recip().atan().to_degrees(), ..placing.pose().into() };
-            let parent = self.view_parent.filter(|_| number == 1).map(|node| object_of[node]);
-            scene.cameras.push(NamedCamera { name: format!("camera {number}"), camera, parent });
-        }
-        for ride in rides.into_iter().filter(|_| set > 0) {
-            let seat =
-                NamedCamera::new(format!("ride {}", self.nodes[ride].name), Pose::new(DVec3::Y * RIDER, 0.0, 0.0));
-            scene.cameras.push(NamedCamera { parent: Some(object_of[ride]), ..seat });
-        }
-        let halves = if self.has_horizon { [0, 1] } else { [2, 2] }
-            .map(|part| Texture::texel(self.palette.colour(self.backdrop[part])));
-        let texture = scene.add_texture(Texture::from_fn("horizon", 1, 2, |_, y| halves[y]));
-        Scene {
-            sky: Some(Sky { texture, repeats: 1.0, span: [1e-5, -1e-5] }),
-            splits: self.splits,
-            areas: self.areas,
-            ..scene
-        }
+    pub fn to_world(&self, node: usize, placing: impl Fn(usize) -> Placing) -> DAffine3 {
+        self.chain(node).fold(DAffine3::IDENTITY, |inner, node| placing(node).pose().to_affine() * inner)
     }
 
     pub fn first_view(&self) -> View {
         self.views[0]
             .unwrap_or(View { placing: Placing { position: dvec3(0.0, 0.0, -8000.0), angles: DVec3::ZERO }, zoom: 4.0 })
     }
-
-    /// The main light has whatever strength the ambient light and the second leave.
-    fn lighting(&self) -> Lighting {
-        let grey = |strength: f64| Vec3::splat((strength.max(0.0) / FULL_LIGHT) as f32);
-        let strengths = [FULL_LIGHT - self.ambient - self.second_strength, self.second_strength];
-        let lights = self.lights.iter().zip(strengths).map(|(light, strength)| {
-            let frame =
-                light.parent.map(|parent| self.to_world(parent, |node| self.nodes[node].placing)).unwrap_or_default();
-            let source = if light.is_directional {
-                Source::Sun { direction: frame.transform_vector3(metres(light.position)) }
-            } else {
-                Source::Lamp { position: frame.transform_point3(metres(light.position)), range: f64::INFINITY }
-            };
-            scene::Light { source, colour: grey(strength) }
-        });
-        Lighting { ambient: grey(self.ambient), lights: lights.collect(), baked: false }
-    }
-}
-
-fn detail(scene: &mut Scene, materials: &mut Materials, node: &Node, block: &Block) -> Detail {
-    let (mut mesh, mut phases) = (Mesh::default(), HashMap::new());
-    for (index, (surface, corners)) in block.polygons.iter().enumerate() {
-        let material = match &node.cycle {
-            None => materials.index(scene, *surface, corners.len()),
-            // Each polygon is one step further round the cycle.
-            Some((step, surfaces)) => *phases.entry(index % surfaces.len()).or_insert_with_key(|&phase| {
-                let mut turns: Vec<usize> =
-                    surfaces.iter().map(|&surface| materials.index(scene, surface, 3)).collect();
-                turns.rotate_left(phase);
-                let first = scene.materials[turns[0]].clone();
-                scene.add_material(Material { cycle: Some(Cycle { materials: turns, step: *step }), ..first })
-            }),
-        };
-        mesh.push(corners.iter().map(|&corner| Vertex::at(metres(corner))), material);
-    }
-    Detail { mesh: scene.add_mesh(mesh), min_radius: block.threshold }
 }

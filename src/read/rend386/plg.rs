@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::surfaces::{self, Descriptor};
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result, bail, excerpt};
 use crate::limits;
 use crate::read::text;
 
@@ -48,7 +48,7 @@ pub fn parse(text: &str) -> (Vec<Vec<Block>>, Option<Error>) {
 }
 
 /// By falling threshold. Of two equals, the later goes first.
-pub fn sort_details(details: &mut [Block]) {
+fn sort_details(details: &mut [Block]) {
     details.sort_by(|a, b| a.threshold.total_cmp(&b.threshold));
     details.reverse();
 }
@@ -73,7 +73,7 @@ fn block<'a>(header: &str, size: &mut usize, next: &mut impl FnMut() -> Result<&
     let mut polygon = || {
         let mut words = next()?.split_whitespace();
         let word = words.next().unwrap_or_default();
-        let Some(surface) = surfaces::descriptor(word) else { bail!("{:?} is not a surface", text::excerpt(word)) };
+        let Some(surface) = surfaces::descriptor(word) else { bail!("{:?} is not a surface", excerpt(word)) };
         let corners = count(words.next())?;
         limits::check(corners, limits::POLYGON_CORNERS, "corners of one polygon")?;
         grow(corners + 1)?;
@@ -92,7 +92,7 @@ fn block<'a>(header: &str, size: &mut usize, next: &mut impl FnMut() -> Result<&
 
 fn count(word: Option<&str>) -> Result<usize> {
     let word = word.ok_or_else(|| Error::new("the line ends too early"))?;
-    word.parse().map_err(|_| Error::new(format!("{:?} is not a count or an index", text::excerpt(word))))
+    word.parse().map_err(|_| Error::new(format!("{:?} is not a count or an index", excerpt(word))))
 }
 
 /// A copy with its vertices moved and its surfaces mapped. The bit that asks for a map is then spent.

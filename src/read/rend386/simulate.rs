@@ -9,7 +9,7 @@ use glam::DVec3;
 
 use super::animation::{Action, Machine, Operation};
 use super::model::{Model, Placing, millimetres};
-use crate::limits;
+
 use crate::scene::Keys;
 
 /// Seconds from one step to the next.
@@ -47,7 +47,7 @@ struct Simulation<'a> {
 }
 
 pub fn record(model: &Model) -> Recording {
-    let actions = || model.machines.iter().flat_map(|machine| &machine.states).flat_map(|(_, actions)| actions);
+    let actions = || model.machines.iter().flat_map(|machine| &machine.states).flatten();
     let targets = |wanted: &dyn Fn(Operation) -> bool| {
         let mut targets: Vec<usize> =
             actions().filter(|action| wanted(action.operation)).filter_map(|action| action.target).collect();
@@ -57,7 +57,8 @@ pub fn record(model: &Model) -> Recording {
     };
     let mut tracks: Vec<Track> =
         targets(&moves).into_iter().map(|node| Track::new(node, model.nodes[node].placing)).collect();
-    let work = actions().count() + model.machines.len() + STEADY * tracks.len();
+    let keyed = tracks.len() + targets(&|operation| operation == Operation::UseDetail).len();
+    let work = actions().map(Action::cost).sum::<usize>() + model.machines.len() + STEADY * keyed;
     let steps = ((LENGTH / STEP) as usize).min(ACTIONS / work.max(1)) * usize::from(work > 0);
 
     let placings = model.nodes.iter().map(|node| node.placing).collect();
@@ -70,25 +71,30 @@ pub fn record(model: &Model) -> Recording {
     }
 
     let period = simulation.time;
-    let shown = |node: usize, picks: Vec<(f64, usize)>| {
-        let scale = |detail: usize, picked: usize| if detail == picked { DVec3::ONE } else { DVec3::ZERO };
-        let jumps = |detail| {
-            picks
-                .windows(2)
-                .flat_map(move |pair| pair.iter().map(move |&(_, picked)| (pair[1].0, scale(detail, picked))))
-        };
-        let keys = |detail| Keys {
-            scale: [(0.0, scale(detail, 0))].into_iter().chain(jumps(detail)).collect(),
-            period,
-            ..Keys::default()
-        };
-        (node, (0..model.nodes[node].details.len().min(limits::NESTING)).map(keys).collect())
-    };
     Recording {
         motions: tracks.into_iter().map(|track| (track.node, Keys { period, ..track.keys })).collect(),
-        details: simulation.picks.into_iter().map(|(node, picks)| shown(node, picks)).collect(),
+        details: simulation
+            .picks
+            .into_iter()
+            .map(|(node, picks)| (node, turns(model.nodes[node].details.len(), &picks, period)))
+            .collect(),
         rides: targets(&|operation| operation == Operation::Attach),
     }
+}
+
+/// For each of a node's details, a scale that is 1 while it is picked and 0 otherwise.
+fn turns(details: usize, picks: &[(f64, usize)], period: f64) -> Vec<Keys> {
+    let start = |detail| if detail == 0 { DVec3::ONE } else { DVec3::ZERO };
+    let mut turns: Vec<Keys> =
+        (0..details).map(|detail| Keys { scale: vec![(0.0, start(detail))], period, ..Keys::default() }).collect();
+    for &[(_, before), (time, after)] in picks.array_windows().filter(|[a, b]| a.1 != b.1) {
+        for (detail, jump) in [(before, [DVec3::ONE, DVec3::ZERO]), (after, [DVec3::ZERO, DVec3::ONE])] {
+            if let Some(keys) = turns.get_mut(detail) {
+                keys.scale.extend(jump.map(|scale| (time, scale)));
+            }
+        }
+    }
+    turns
 }
 
 fn moves(operation: Operation) -> bool {
@@ -99,7 +105,7 @@ fn moves(operation: Operation) -> bool {
 impl Simulation<'_> {
     fn run(&mut self, machine: &Machine, progress: &mut Progress) {
         let elapsed = self.time - progress.last_run;
-        let Some((_, actions)) = machine.states.get(progress.state).filter(|_| (elapsed + 1e-9) * machine.rate >= 1.0)
+        let Some(actions) = machine.states.get(progress.state).filter(|_| (elapsed + 1e-9) * machine.rate >= 1.0)
         else {
             return;
         };
@@ -113,8 +119,7 @@ impl Simulation<'_> {
             let bracket =
                 &action.brackets[usize::from(self.perform(action, elapsed, self.time - progress.entered, is_idle))];
             self.variables.extend(bracket.assignments.iter().copied());
-            let next =
-                bracket.state.as_ref().and_then(|name| machine.states.iter().position(|(state, _)| state == name));
+            let next = bracket.state.as_ref().and_then(|name| machine.names.get(name).copied());
             if let Some(state) = next.filter(|&state| state != progress.state) {
                 (progress.state, progress.entered) = (state, self.time);
             }
@@ -165,6 +170,7 @@ impl Simulation<'_> {
             Operation::UseDetail => {
                 let (picks, picked) =
                     (self.picks.entry(node).or_insert_with(|| vec![(0.0, 0)]), arguments[0].unwrap_or(0.0) as usize);
+                picks.pop_if(|&mut (time, _)| time == self.time);
                 picks.push((self.time, picked.saturating_sub(1)));
             }
             Operation::Attach | Operation::Sensor | Operation::Timer | Operation::Set => {}

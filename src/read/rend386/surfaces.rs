@@ -4,11 +4,13 @@
 //! run of sixteen shades in the palette.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use glam::Vec3;
 
 use crate::error::{Result, bail};
-use crate::scene::{Alpha, Mapping, Material, Scene, Shading, Texture};
+use crate::limits;
+use crate::scene::{Alpha, Cycle, Mapping, Material, Scene, Shading, Texture};
 
 pub type Descriptor = u16;
 
@@ -44,7 +46,6 @@ pub fn descriptor(word: &str) -> Option<Descriptor> {
     })
 }
 
-#[derive(Clone)]
 pub struct Palette(Vec<Vec3>);
 
 impl Default for Palette {
@@ -90,17 +91,41 @@ impl Palette {
 }
 
 /// One material for each descriptor in use.
-pub struct Materials {
-    pub palette: Palette,
-    pub known: HashMap<Descriptor, usize>,
+pub struct Materials<'a> {
+    palette: &'a Palette,
+    known: HashMap<Descriptor, usize>,
+    /// By their surfaces and the bits of their step.
+    cycles: HashMap<(Vec<Descriptor>, u64), Range<usize>>,
 }
 
-impl Materials {
+impl<'a> Materials<'a> {
+    pub fn new(palette: &'a Palette) -> Self {
+        Self { palette, known: HashMap::new(), cycles: HashMap::new() }
+    }
+
+    /// Materials that run through the surfaces in turn: one that starts at each.
+    pub fn cycle(&mut self, scene: &mut Scene, surfaces: &[Descriptor], step: f64) -> Result<Range<usize>> {
+        let key = (surfaces.to_vec(), step.to_bits());
+        if let Some(phases) = self.cycles.get(&key) {
+            return Ok(phases.clone());
+        }
+        let mut turns: Vec<usize> = surfaces.iter().map(|&surface| self.index(scene, surface, 3)).collect();
+        let phases = scene.materials.len()..scene.materials.len() + turns.len();
+        limits::check(phases.end, limits::MATERIALS, "materials")?;
+        for _ in phases.clone() {
+            let cycle = Some(Cycle { materials: turns.clone(), step });
+            scene.add_material(Material { cycle, ..scene.materials[turns[0]].clone() });
+            turns.rotate_left(1);
+        }
+        self.cycles.insert(key, phases.clone());
+        Ok(phases)
+    }
+
     /// Lines and points are solid, whatever their type.
     pub fn index(&mut self, scene: &mut Scene, surface: Descriptor, corners: usize) -> usize {
         let surface = surface & if corners < 3 { 0x0fff } else { 0x3fff };
         *self.known.entry(surface).or_insert_with(|| {
-            let material = material(scene, &self.palette, surface);
+            let material = material(scene, self.palette, surface);
             scene.add_material(Material { name: format!("surface_{surface:04x}"), ..material })
         })
     }

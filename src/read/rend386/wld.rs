@@ -9,10 +9,11 @@ use std::rc::Rc;
 use super::model::{Model, Node};
 use super::plg::{self, Block};
 use super::statements::State;
-use crate::error::{Error, Result, bail};
-use crate::limits;
-use crate::read::files;
-use crate::read::text::{self, Skipped};
+use crate::error::{Error, Result, bail, excerpt};
+use crate::read::find;
+use crate::read::text;
+use crate::skipped::Skipped;
+use crate::{files, limits};
 
 /// Warnings that are given one by one.
 const WARNINGS: usize = 50;
@@ -119,9 +120,9 @@ impl Reader {
         let folders = (0..4).map(|up| self.root.join("../".repeat(up)));
         let beside = self.open.last().map_or(self.root.as_path(), |(path, _)| files::folder(path));
         let found = folders
-            .filter_map(|folder| files::find(&folder, &prefixed))
+            .filter_map(|folder| find::named(&folder, &prefixed))
             .next()
-            .or_else(|| files::find_moved(beside, &prefixed));
+            .or_else(|| find::moved(beside, &prefixed));
         self.files.extend(found.clone());
         self.missing += usize::from(found.is_none());
         self.limit(self.files.len(), limits::FILES, "files in one world")?;
@@ -150,6 +151,13 @@ impl Reader {
         self.corners +=
             details.iter().flat_map(|block| &block.polygons).map(|(_, corners)| corners.len() + 1).sum::<usize>();
         self.limit(self.corners, limits::TRIANGLES, "corners in one world")
+    }
+
+    pub fn node(&self, name: &str) -> Result<usize> {
+        self.names
+            .get(&name.to_lowercase())
+            .copied()
+            .ok_or_else(|| Error::new(format!("no object is named {:?}", excerpt(name))))
     }
 
     /// A later node of the same name hides an earlier one.

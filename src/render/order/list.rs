@@ -6,7 +6,8 @@ use fearless_simd::Simd;
 use fearless_simd_macros::simd;
 use glam::DVec2;
 
-use super::{Sink, Surface};
+use super::Sink;
+use crate::render::frame::Surface;
 use crate::render::rect::Rect;
 
 #[derive(Clone)]

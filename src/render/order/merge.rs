@@ -116,7 +116,7 @@ impl Merger {
         near: usize,
         owner: Owner,
     ) -> usize {
-        let (first, plane) = (self.parts.len(), if side == 0 { plane } else { plane.flipped() });
+        let (first, plane) = (self.parts.len(), plane.towards(side));
         for index in group {
             let mut part = self.parts[index];
             let rough = Side::of(part.bounds.distances(&plane), 0.0);

@@ -17,17 +17,8 @@ pub use list::List;
 pub use merge::Merger;
 pub use sorted::Sorter;
 
+use super::frame::Surface;
 use super::rect::Rect;
-
-/// One side of one face.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Surface {
-    /// An index into the frame's bodies.
-    pub body: u32,
-    pub face: u32,
-    pub front: bool,
-    pub opaque: bool,
-}
 
 /// Receives polygons, near to far.
 pub trait Sink {

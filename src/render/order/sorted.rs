@@ -4,9 +4,8 @@
 
 use glam::DVec3;
 
-use super::Surface;
 use super::list::{Entry, List};
-use crate::render::frame::Frame;
+use crate::render::frame::{Frame, Surface};
 use crate::render::rect::Rect;
 use crate::render::settings::Splits;
 use crate::render::view::Outline;

@@ -5,11 +5,12 @@
 use fearless_simd::Simd;
 use fearless_simd_macros::simd;
 use glam::DVec3;
+use prefetch_index::prefetch_index;
 
-use super::{Sink, Surface};
+use super::Sink;
 use crate::geometry::{Plane, Side, polygon, tolerance};
-use crate::render::frame::Frame;
-use crate::render::paint::prefetch;
+use crate::render::frame::{Frame, Surface};
+
 use crate::render::rect::Rect;
 use crate::render::view::Outline;
 use crate::world::LEVEL;
@@ -49,7 +50,6 @@ impl Walker {
         loop {
             while next != EMPTY {
                 let node = &nodes[next as usize];
-
                 if !self.narrow(shape, node, &mut crossing)
                     || !(node.is_twig || can_show(simd, frame, body, node, sink))
                 {
@@ -58,10 +58,10 @@ impl Walker {
                 self.waiting.push((next, crossing));
                 let side = node.side(eye);
                 // A dense mesh is far larger than the caches, and these are needed when the near side is done.
-                prefetch(nodes.as_ptr().wrapping_add(node.children[1 - side] as usize));
-                prefetch(shape.tree.facing(node, side).as_ptr());
-                prefetch(shape.tree.corners.as_ptr().wrapping_add(node.first_corner as usize));
-                prefetch(shape.tree.corners.as_ptr().wrapping_add(node.first_corner as usize + 3));
+                prefetch_index(nodes, node.children[1 - side] as usize);
+                prefetch_index(shape.tree.facing(node, side), 0);
+                prefetch_index(&shape.tree.corners, node.first_corner as usize);
+                prefetch_index(&shape.tree.corners, node.first_corner as usize + 3);
                 next = node.children[side];
             }
             let Some((index, cuts)) = self.waiting.pop() else { return };
@@ -133,7 +133,7 @@ impl Walker {
             .project_quickly(simd, ring, &mut self.outline)
             .intersection(window);
         if sink.is_open(simd, rect) {
-            prefetch(&shape.faces[surface.face as usize]);
+            prefetch_index(std::slice::from_ref(&shape.faces[surface.face as usize]), 0);
             sink.take(simd, surface, &self.outline.points, rect);
         }
     }

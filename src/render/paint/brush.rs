@@ -7,8 +7,7 @@ use glam::{DMat3, DVec3, IVec2, Vec3, dvec3};
 
 use super::cells::WIDEST;
 use super::corners::{corner_colours, facing_lights};
-use crate::render::frame::Frame;
-use crate::render::order::Surface;
+use crate::render::frame::{Frame, Surface};
 use crate::scene::{Alpha, Mapping, Material, Shading, Vertex};
 use crate::world::LEVEL;
 use crate::world::mipmap::{Image, MipMap, REPEAT};

@@ -3,8 +3,7 @@
 use glam::Vec3;
 
 use super::brush::each;
-use crate::render::frame::Frame;
-use crate::render::order::Surface;
+use crate::render::frame::{Frame, Surface};
 use crate::scene::{Material, Shading, Vertex};
 
 /// Vertex colour x material colour x light, at each corner.

@@ -7,6 +7,7 @@
 //! the processor's own gather, and the two short loops overlap far better than one long one.
 
 use fearless_simd::prelude::*;
+use prefetch_index::prefetch_index;
 
 use super::cells::{BATCH, Rows, TALL, rows};
 use super::colours::{Colours, high_product};
@@ -72,7 +73,7 @@ impl<S: Simd> Gather<S> {
         let (cells, last) = (0..cells.min(BATCH), last_index(texels, 0));
         for cell in cells.clone() {
             self.indices[cell] = places(cell).indices(simd, last);
-            prefetch(texels.as_ptr().wrapping_add(self.indices[cell][TALL - 1][0] as usize));
+            prefetch_index(texels, self.indices[cell][TALL - 1][0] as usize);
         }
         for cell in cells {
             // SAFETY: the first loop left an index within `texels` in every lane of this cell.
@@ -125,16 +126,6 @@ impl<S: Simd> Gather<S> {
                 }),
             );
         }
-    }
-}
-
-/// Hints that this memory will soon be needed. Other processors have no stable way to say so.
-#[inline(always)]
-pub fn prefetch<T>(_address: *const T) {
-    // SAFETY: SSE is part of x86-64, and a prefetch never faults, whatever the address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }
 

@@ -14,13 +14,9 @@ mod kernel;
 mod light;
 mod lookup;
 mod pen;
-mod probe;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
-
-pub use gather::prefetch;
-pub use probe::Probe;
 
 use self::brush::Brush;
 use self::cells::Cells;

@@ -8,15 +8,15 @@ use rayon::prelude::*;
 
 use super::{Kind, Opening, Room, Sectors};
 use crate::geometry::{Bounds, Plane, Ring, Side, polygon, tolerance};
-use crate::world::shape::{Face, Faces};
+use crate::world::faces::{Face, Faces};
+use crate::world::survey::{by_area, share_facing_another};
 use crate::world::tree::{EMPTY, Purpose, Tree};
 
 /// A face is a wall if it has this share of a typical face's area. Smaller ones are detail, and hide nothing.
 const WALL_AREA: f32 = 3e-4;
 /// The most walls that are used.
 const WALLS: usize = 30_000;
-/// Rays that ask whether there is an inside, and the share of them that must meet a wall.
-const PROBES: usize = 64;
+/// There is an inside if this share of the walls faces another.
 const ENCLOSED: f64 = 0.3;
 /// A portal that walls break into more pieces than this is kept whole.
 const PIECES: usize = 24;
@@ -51,27 +51,6 @@ fn walls(faces: &Faces) -> Vec<usize> {
     let typical = by_area(faces, &walls, 1).next().map_or(0.0, |face| faces[face].area);
     walls.truncate(walls.partition_point(|&face| faces[face].area >= WALL_AREA * typical).min(WALLS));
     walls
-}
-
-/// `count` of the faces, at even steps of their summed area.
-pub fn by_area(faces: &Faces, list: &[usize], count: usize) -> impl Iterator<Item = usize> {
-    let sums: Vec<f64> = list
-        .iter()
-        .scan(0.0, |sum, &face| Some(*sum + f64::from(faces[face].area)).inspect(|&next| *sum = next))
-        .collect();
-    let step = sums.last().map_or(0.0, |total| total / count as f64);
-    (0..count).filter_map(move |pick| list.get(sums.partition_point(|&sum| sum < (pick as f64 + 0.5) * step)).copied())
-}
-
-/// In a level, most walls face another wall.
-pub fn share_facing_another(faces: &Faces, walls: &[usize]) -> f64 {
-    let faces_another = |&from: &usize| {
-        let (origin, normal) = (polygon::centre(&faces.ring(from)), faces[from].plane.normal);
-        let clear = f64::from(faces[from].slack) * 2.0;
-        walls.iter().any(|&wall| faces.hit(wall, origin, normal).is_some_and(|distance| distance > clear))
-    };
-    let probes: Vec<usize> = by_area(faces, walls, PROBES).collect();
-    probes.into_par_iter().filter(faces_another).count() as f64 / PROBES as f64
 }
 
 struct Cells<'a> {
@@ -123,9 +102,8 @@ impl Cells<'_> {
 
     fn meetings(&self, index: usize, parents: &[Option<(usize, usize)>]) -> Vec<Meeting> {
         let node = &self.tree.nodes[index];
-        let towards = |plane: Plane, side: usize| if side == 0 { plane } else { plane.flipped() };
         let ancestors = std::iter::successors(parents[index], |&(parent, _)| parents[parent]);
-        let mut cell = ancestors.map(|(parent, side)| towards(self.tree.nodes[parent].plane, side));
+        let mut cell = ancestors.map(|(parent, side)| self.tree.nodes[parent].plane.towards(side));
         let section = polygon::section(&node.plane, &self.extent, self.thickness);
         let Some(section) =
             section.and_then(|ring| cell.try_fold(ring, |ring, plane| self.in_front(&ring, node.plane.normal, plane)))
@@ -144,25 +122,21 @@ impl Cells<'_> {
                 .map(|fragment| (self.tree.ring(fragment), fragment.face));
             rings
                 .map(|(ring, face)| {
-                    (
-                        ring,
-                        self.faces[face as usize].plane.normal,
-                        Bounds::around(ring.iter().copied()).padded(self.thickness),
-                    )
+                    (ring, self.faces[face as usize].plane.normal, polygon::bounds(ring).padded(self.thickness))
                 })
                 .collect::<Vec<_>>()
         });
         let mut meetings = Vec::new();
         self.descend(self.child(index, 0), section, None, |front, part| {
             self.descend(self.child(index, 1), part, None, |back, ring| {
-                let (rooms, bounds) = ([front, back], Bounds::around(ring.iter().copied()));
+                let (rooms, bounds) = ([front, back], polygon::bounds(&ring));
                 let openings = [0, 1].map(|side| {
                     let near = covers[side].iter().filter(|cover| cover.2.touches(&bounds));
                     let opening = |ring: Ring| Opening {
-                        plane: towards(node.plane, side),
+                        plane: node.plane.towards(side),
                         two_way: false,
                         sliver: polygon::area_vector(&ring).length()
-                            < SLIVER * Bounds::around(ring.iter().copied()).size().length_squared(),
+                            < SLIVER * polygon::bounds(&ring).size().length_squared(),
                         to: rooms[1 - side],
                         ring,
                     };

@@ -2,24 +2,23 @@
 //!
 //! Where it could, the sector is made to show more, and a warning names it.
 
-use std::collections::HashSet;
-
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::shell::Shell;
+use super::shell::{Place, Shell};
 use super::{Kind, Opening, Room, Sectors};
-use crate::geometry::{Bounds, BoxIndex, Ring, Side, polygon, tolerance};
+use crate::geometry::{BoxIndex, Plane, Ring, Side, polygon, tolerance};
 use crate::scene::Scene;
+use crate::skipped::Skipped;
 use crate::world::Group;
-use crate::world::shape::Faces;
+use crate::world::faces::Faces;
 
 /// How far from a surface its surroundings are sampled, as a share of its width.
 const STEP: f64 = 0.02;
 /// This many of a shell's six votes say that a point is inside.
 const MAJORITY: usize = 4;
-/// Warnings of one kind name this many cases.
-const NAMED: usize = 5;
+/// Each portal is checked against the others. A sector with more than this is taken to leak, which is always safe.
+const CHECKED: usize = 2048;
 
 /// The sectors, if the level has any with portals between them, and what is wrong with them.
 pub fn link(scene: &Scene, faces: &Faces, groups: &[Group], near: f64) -> (Option<Sectors>, Vec<String>) {
@@ -31,7 +30,7 @@ pub fn link(scene: &Scene, faces: &Faces, groups: &[Group], near: f64) -> (Optio
     let mut rooms: Vec<Room> = groups[..scene.sectors.len()].iter().enumerate().map(own).collect();
     for portal in &scene.portals {
         let room = &mut rooms[portal.from];
-        room.bounds = room.bounds.union(Bounds::around(portal.corners.iter().copied()));
+        room.bounds = room.bounds.union(polygon::bounds(&portal.corners));
         room.openings.extend(flat_parts(&portal.corners).into_iter().filter_map(|ring| {
             Some(Opening { plane: polygon::plane(&ring)?, two_way: false, sliver: false, to: portal.to as u32, ring })
         }));
@@ -39,7 +38,10 @@ pub fn link(scene: &Scene, faces: &Faces, groups: &[Group], near: f64) -> (Optio
     let shells: Vec<Shell> =
         rooms.par_iter().zip(groups).map(|(room, group)| Shell::new(faces, group.faces.clone(), room)).collect();
     rooms.par_iter_mut().zip(&shells).zip(groups).for_each(|((room, shell), group)| {
-        if !scene.sealed {
+        if !scene.sealed && room.openings.len() > CHECKED {
+            room.openings.iter_mut().for_each(|opening| opening.two_way = true);
+            room.leaks = true;
+        } else if !scene.sealed {
             orient_openings(room, shell, faces);
             room.leaks = leaks(room, shell, faces, group);
         }
@@ -55,7 +57,7 @@ pub fn link(scene: &Scene, faces: &Faces, groups: &[Group], near: f64) -> (Optio
                 let room = &rooms[host];
                 if host != unit
                     && room.bounds.touches(&bounds)
-                    && (is_object || reaches_into(group, room, &shells[host], faces))
+                    && (is_object || !room.leaks && reaches_into(group, room, &shells[host], faces))
                 {
                     hosts.push((host, unit as u32));
                 }
@@ -72,8 +74,8 @@ pub fn link(scene: &Scene, faces: &Faces, groups: &[Group], near: f64) -> (Optio
 }
 
 fn flat_parts(corners: &[DVec3]) -> Vec<Ring> {
-    let thickness = tolerance::cut(&Bounds::around(corners.iter().copied()));
-    let flat = |plane: crate::geometry::Plane| {
+    let thickness = tolerance::cut(&polygon::bounds(corners));
+    let flat = |plane: Plane| {
         Side::of(plane.distances(corners), thickness) == Side::On && polygon::is_convex(corners, plane.normal)
     };
     if corners.len() >= 3 && polygon::plane(corners).is_some_and(flat) {
@@ -87,7 +89,7 @@ fn flat_parts(corners: &[DVec3]) -> Vec<Ring> {
 
 /// A short way off a polygon: far enough to clear rounding, near enough to stay in the same space.
 fn step(ring: &[DVec3]) -> f64 {
-    let width = polygon::area_vector(ring).length() / Bounds::around(ring.iter().copied()).diagonal();
+    let width = polygon::area_vector(ring).length() / polygon::bounds(ring).diagonal();
     (STEP * width).min(8.0 * tolerance::MAX_COPLANAR)
 }
 
@@ -139,27 +141,16 @@ fn reaches_into(group: &Group, room: &Room, shell: &Shell, faces: &Faces) -> boo
         let ring = faces.ring(face);
         let (centre, off) = (polygon::centre(&ring), faces[face].plane.normal * step(&ring));
         ring.iter().map(|corner| corner.lerp(centre, STEP)).chain([centre]).any(|point| {
-            room.bounds.contains(point + off) && shell.place(faces, room, point + off, 0.0) == super::Place::Inside
+            room.bounds.contains(point + off) && shell.place(faces, room, point + off, 0.0) == Place::Inside
         })
     })
 }
 
 fn problems(scene: &Scene, rooms: &[Room]) -> Vec<String> {
     let name = |sector: usize| scene.sectors[sector].name.as_str();
-    let pairs: HashSet<(usize, usize)> = scene.portals.iter().map(|portal| (portal.from, portal.to)).collect();
-    let mut lone: Vec<_> = pairs.iter().filter(|&&(from, to)| !pairs.contains(&(to, from))).collect();
-    lone.sort_unstable();
-    let lone = lone.into_iter().map(|&(from, to)| format!("{} to {}", name(from), name(to))).collect();
-    let leaking = (0..rooms.len()).filter(|&room| rooms[room].leaks).map(|room| name(room).to_owned()).collect();
-    let list = |what: &str, cases: Vec<String>| {
-        let more = if cases.len() > NAMED { format!(" and {} more", cases.len() - NAMED) } else { String::new() };
-        (!cases.is_empty()).then(|| format!("{what}: {}{more}", cases[..cases.len().min(NAMED)].join(", ")))
-    };
-    [
-        list("portals with no partner leading back", lone),
-        list("sectors that leak, and so cull nothing where they show", leaking),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    let (mut lone, mut leaking) = (Skipped::default(), Skipped::default());
+    scene.one_way_portals().into_iter().for_each(|(from, to)| lone.add(&format!("{} to {}", name(from), name(to))));
+    (0..rooms.len()).filter(|&room| rooms[room].leaks).for_each(|room| leaking.add(name(room)));
+    let lone = lone.warning("portals with no partner leading back");
+    lone.into_iter().chain(leaking.warning("sectors that may leak, and so cull nothing where they show")).collect()
 }

@@ -11,12 +11,12 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-pub use find::{by_area, find, share_facing_another};
+pub use find::find;
 pub use link::link;
 
 use self::shell::{Place, Shell};
 use super::Group;
-use super::shape::Faces;
+use super::faces::Faces;
 use super::tree::{EMPTY, Tree};
 use crate::geometry::{Bounds, BoxIndex, Plane, Ring};
 
@@ -101,7 +101,8 @@ impl Sectors {
 
     /// Whether sight could reach this box without passing through any sector.
     pub fn is_beyond(&self, bounds: &Bounds) -> bool {
-        matches!(&self.kind, Kind::Found { extent, .. } if !(extent.contains(bounds.min) && extent.contains(bounds.max)))
+        let Kind::Found { extent, .. } = &self.kind else { return false };
+        !(extent.contains(bounds.min) && extent.contains(bounds.max))
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::Room;
 use crate::geometry::{Bounds, BoxIndex, polygon, tolerance};
-use crate::world::shape::Faces;
+use crate::world::faces::Faces;
 
 /// Near the axes, so that they leave a room quickly, but off them, so that they miss its edges.
 const RAYS: [DVec3; 3] =
@@ -32,7 +32,7 @@ pub enum Place {
 
 impl Shell {
     pub fn new(all: &Faces, faces: Range<usize>, room: &Room) -> Self {
-        let openings = room.openings.iter().map(|opening| Bounds::around(opening.ring.iter().copied()));
+        let openings = room.openings.iter().map(|opening| polygon::bounds(&opening.ring));
         let boxes: Vec<Bounds> = faces.clone().map(|face| all.bounds(face)).chain(openings).collect();
         Self { faces, index: BoxIndex::new(&boxes) }
     }

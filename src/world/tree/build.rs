@@ -10,14 +10,14 @@ use super::{EMPTY, Fragment, Node, Purpose, Tree};
 use crate::error::{Result, bail};
 use crate::geometry::{Bounds, Plane, Ring, Side, polygon, tolerance};
 use crate::limits;
-use crate::world::shape::Faces;
+use crate::world::faces::Faces;
 
 /// Fewer pieces than this are not worth another thread.
 const PARALLEL_PIECES: usize = 1024;
 /// Keeps a lopsided tree off the call stack.
 const PARALLEL_DEPTH: usize = 40;
 /// The mean depth of a fragment that the builder will still pay for.
-const MEAN_DEPTH: usize = 64;
+const MEAN_DEPTH: usize = 40;
 
 /// See [`Node::is_twig`].
 const TWIG: usize = 4;
@@ -188,10 +188,13 @@ impl Builder<'_> {
         if cuts == 0 && steps < MEAN_DEPTH {
             return Ok(());
         }
-        if self.pieces.fetch_add(cuts, Relaxed) > self.limit
-            || self.steps.fetch_add(steps, Relaxed) > self.limit * MEAN_DEPTH
-        {
+        if self.pieces.fetch_add(cuts, Relaxed) > self.limit {
             bail!("the polygons cross so often that ordering them is past the limit of {} fragments", self.limit);
+        } else if self.steps.fetch_add(steps, Relaxed) > self.limit * MEAN_DEPTH {
+            bail!(
+                "the polygons cross or nest so deeply that ordering them is past the limit of {} steps",
+                self.limit * MEAN_DEPTH
+            );
         }
         Ok(())
     }

@@ -10,6 +10,8 @@ use crate::geometry::{Bounds, Plane, Side, polygon, tolerance};
 const FACES_TRIED: usize = 5;
 /// With fewer pieces than this, only their own planes are tried.
 const HALVING_PIECES: usize = 16;
+/// From this many pieces on, peeling a stack of like walls one by one would be slow.
+const STACK: usize = 256;
 /// How much a wall that spans the whole node is favoured. Taking it early saves it from being cut.
 const SPAN_BONUS: f64 = 0.6;
 
@@ -48,7 +50,11 @@ pub fn choose(builder: &Builder, pieces: &[Piece], bounds: &Bounds) -> Splitter 
             best = Some((cost, splitter, piece));
         }
     };
-    for (area, piece) in largest(pieces) {
+    let mut walls = largest(pieces);
+    if pieces.len() >= STACK {
+        walls.extend(middle_of_stack(builder, &sample, walls[0].1));
+    }
+    for (area, piece) in walls {
         offer(Splitter::along(builder, piece), Some(piece), SPAN_BONUS * (area / widest_section).min(1.0));
     }
     if pieces.len() >= HALVING_PIECES {
@@ -92,6 +98,16 @@ fn largest(pieces: &[Piece]) -> SmallVec<[(f64, &Piece); FACES_TRIED + 1]> {
         }
     }
     top
+}
+
+/// If most of the sample is parallel to `top`: the middle one of those pieces, with its area.
+fn middle_of_stack<'a>(builder: &Builder, sample: &[&'a Piece], top: &Piece) -> Option<(f64, &'a Piece)> {
+    let normal = |piece: &Piece| builder.faces[piece.face as usize].plane.normal;
+    let mut stack: Vec<&Piece> =
+        sample.iter().copied().filter(|piece| tolerance::parallel(normal(piece), normal(top))).collect();
+    stack.sort_unstable_by(|a, b| normal(top).dot(a.ring[0]).total_cmp(&normal(top).dot(b.ring[0])));
+    let middle = stack.get(stack.len() / 2).filter(|_| 2 * stack.len() > sample.len())?;
+    Some((polygon::area_vector(&middle.ring).length(), middle))
 }
 
 /// Planes near the middle of the sample. They pass through corners, where walls end and so are not cut.

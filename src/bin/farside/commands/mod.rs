@@ -8,6 +8,7 @@ pub mod render;
 use std::time::Duration;
 
 use farside::Result;
+use farside::files::extension;
 
 use crate::cli::{self, ConvertArgs};
 use crate::console;
@@ -20,10 +21,6 @@ pub fn convert(args: &ConvertArgs) -> Result<()> {
     console::warn(&scene.warnings);
     console::warn(&scene.save(&args.output)?);
     Ok(())
-}
-
-fn extension(path: &std::path::Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 pub fn milliseconds(duration: Duration) -> f64 {

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use farside::files::extension;
 use farside::teach::{Lesson, Tutor};
 use farside::{Result, Settings, World};
 use rayon::prelude::*;
 
-use super::extension;
-use crate::cli::{self, RenderArgs, Size};
+use crate::cli::{self, RenderArgs};
 use crate::console;
 use crate::picture::{self, Picture};
 use crate::route::Shot;
+use crate::size::Size;
 
 /// Frames in an animation that no path sets, and the seconds between them.
 const FRAMES: usize = 100;
@@ -38,7 +39,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let numbered = |frame: usize| args.output.join(format!("{frame:04}.png"));
     let outputs: Vec<PathBuf> =
         if is_folder { (0..shots.len()).map(numbered).collect() } else { vec![args.output.clone()] };
-    args.route.protect(&level, outputs.iter().map(PathBuf::as_path))?;
+    args.route.protect(&level, None, outputs.iter().map(PathBuf::as_path))?;
 
     let lesson = args.lesson.lesson(world, &args.route)?;
     let (mut tutor, bar, mut gif_frames) =
@@ -65,14 +66,14 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         if kind == Kind::Gif {
             gif_frames.par_extend(batch.map(|(frame, picture)| picture.gif_frame(delay(&shots, frame, args.slowly))));
         } else {
-            batch.try_for_each(|(frame, picture)| farside::write_file(&outputs[frame], &picture.png()?))?;
+            batch.try_for_each(|(frame, picture)| farside::files::write(&outputs[frame], &picture.png()?))?;
         }
     }
     if is_folder && numbered(shots.len()).exists() {
         console::warn(&[format!("{} and any after it are from an earlier run", numbered(shots.len()).display())]);
     }
     if kind == Kind::Gif {
-        farside::write_file(&args.output, &picture::gif(size, &gif_frames)?)?;
+        farside::files::write(&args.output, &picture::gif(size, &gif_frames)?)?;
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ pub fn save_new(folder: &Path, extension: &str, bytes: &[u8]) -> Result<PathBuf>
         claim => Some(claim.map(|_| path.clone()).map_err(|error| Error::from(error).in_file(&path))),
     });
     let path = claimed.ok_or_else(|| Error::new("every name is taken"))??;
-    farside::write_file(&path, bytes).inspect_err(|_| _ = std::fs::remove_file(&path))?;
+    farside::files::write(&path, bytes).inspect_err(|_| _ = std::fs::remove_file(&path))?;
     Ok(path)
 }
 

@@ -20,9 +20,10 @@ use self::files::Watcher;
 use self::input::{Action, Held, Listener};
 use self::overlay::Overlay;
 use self::viewer::Viewer;
-use crate::cli::{CompareArgs, Size, WindowArgs};
+use crate::cli::{CompareArgs, WindowArgs};
 use crate::level::Level;
 use crate::picture::Picture;
+use crate::size::Size;
 use crate::{commands, console};
 
 /// A longer pause than this, as for a reload, counts as no longer.
@@ -179,22 +180,21 @@ impl App<'_> {
 
     /// A mistake shows on screen, and the last good level stays.
     fn reload(&mut self) {
-        let start = Instant::now();
+        let (start, mut at_fault) = (Instant::now(), None);
         match self.args.level.load() {
             Ok(level) => {
-                self.watcher = Watcher::new(level.files.clone(), level.load_time);
                 (self.level, self.overlay.fault) = (level, None);
-                self.viewer.forget_cameras(&self.level.world);
+                self.viewer.enter(&self.level.world);
                 self.tell(format!("reloaded {}", self.level.name));
             }
             Err(error) => {
                 console::say(format_args!("error: {error}"));
                 self.overlay.fault = Some(error.to_string());
                 // The fault may be in a file that the level did not name before.
-                let files = self.level.files.iter().cloned().chain(error.file().map(Path::to_owned));
-                self.watcher = Watcher::new(files.collect(), start.elapsed());
+                at_fault = error.file().map(Path::to_owned);
             }
         }
+        self.watcher = Watcher::new(self.level.files.iter().cloned().chain(at_fault).collect(), start.elapsed());
     }
 
     fn finish_recording(&mut self) {

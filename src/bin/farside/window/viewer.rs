@@ -6,8 +6,9 @@ use farside::{Camera, Filter, Result, Settings, Splits, World};
 
 use super::input::{Action, Held};
 use super::motion::{Gait, Mover};
-use crate::cli::{Size, WindowArgs};
+use crate::cli::WindowArgs;
 use crate::route;
+use crate::size::Size;
 
 /// Seconds that painting a frame slowly takes, and for which it then stays.
 const PAINTING: f64 = 10.0;
@@ -150,8 +151,9 @@ impl Viewer {
         }
     }
 
-    /// After a reload, the object that a camera rode on may be gone.
-    pub fn forget_cameras(&mut self, world: &World) {
+    /// Takes in a level that was reloaded. The object that a camera rode on may be gone.
+    pub fn enter(&mut self, world: &World) {
+        (self.is_walkable, self.eye_distance) = (world.is_walkable(), route::eye_distance(world));
         if matches!(self.pilot, Pilot::Camera(_)) {
             self.take_over(world);
         }

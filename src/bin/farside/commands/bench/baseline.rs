@@ -27,7 +27,7 @@ struct Saved {
 
 pub fn load(path: &Path) -> Result<Baseline> {
     let not_ours = |error| Error::new(format!("not a result of `farside bench --json`: {error}"));
-    match serde_json::from_str::<Baseline>(&farside::read_text(path)?).map_err(not_ours) {
+    match serde_json::from_str::<Baseline>(&farside::files::text(path)?).map_err(not_ours) {
         Ok(baseline) if baseline.format != FORMAT => {
             Err(Error::new(format!("this farside reads format {FORMAT}, not {}", baseline.format)))
         }

@@ -8,10 +8,11 @@ use farside::{Error, InstructionSet, Renderer, Result, Settings, Stats, World};
 
 use self::results::{Machine, Results, Run, Setup};
 use super::milliseconds;
-use crate::cli::{self, BenchArgs, Size};
+use crate::cli::{self, BenchArgs};
 use crate::console;
 use crate::picture::Picture;
 use crate::route::Shot;
+use crate::size::Size;
 
 /// Frames of a level's own path.
 const FRAMES: usize = 200;
@@ -31,9 +32,8 @@ struct Trial {
 pub fn run(args: &BenchArgs) -> Result<()> {
     let baseline = args.baseline.as_deref().map(baseline::load).transpose()?;
     let (mut trials, level) = (trials(args), args.level.load()?);
-    let outputs = || [&args.csv, &args.report].into_iter().flatten().map(|path| path.as_path());
-    args.route.protect(&level, outputs())?;
-    farside::refuse_own(args.baseline.as_slice(), outputs())?;
+    let outputs = [&args.csv, &args.report].into_iter().flatten().map(|path| path.as_path());
+    args.route.protect(&level, args.baseline.as_deref(), outputs)?;
     let shots = args.route.shots(&level.world, trials[0].size, FRAMES)?;
     if shots.len() * trials.len() * args.passes as usize > TIMED {
         cli::misused(&format!("this would time more than the limit of {TIMED} frames"));
@@ -71,8 +71,8 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     };
     let verdict = baseline.map(|baseline| baseline::compare(&mut results, &baseline, args.max_slowdown));
     let frames: Vec<&[Stats]> = trials.iter().map(|trial| &trial.frames[..]).collect();
-    args.csv.iter().try_for_each(|path| farside::write_file(path, &output::csv(&results, &frames)?))?;
-    args.report.iter().try_for_each(|path| farside::write_file(path, output::page(&results, &frames)?.as_bytes()))?;
+    args.csv.iter().try_for_each(|path| farside::files::write(path, &output::csv(&results, &frames)?))?;
+    args.report.iter().try_for_each(|path| farside::files::write(path, output::page(&results, &frames)?.as_bytes()))?;
     if args.json { console::print_json(&results) } else { console::print(output::text(&results)) }?;
     verdict.unwrap_or(Ok(()))
 }

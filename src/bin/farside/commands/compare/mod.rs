@@ -2,15 +2,17 @@
 
 mod output;
 
+use farside::files::extension;
 use farside::{Reference, Renderer, Result, Settings, Splits, World};
 use serde::Serialize;
 
-use super::{extension, mean, milliseconds};
-use crate::cli::{self, CompareArgs, Size};
+use super::{mean, milliseconds};
+use crate::cli::{self, CompareArgs};
 use crate::console;
 use crate::level::Level;
 use crate::picture::Picture;
 use crate::route::Shot;
+use crate::size::Size;
 
 /// Frames of a level's own path.
 const FRAMES: usize = 40;
@@ -69,7 +71,7 @@ pub fn run(args: &CompareArgs) -> Result<()> {
 
 pub fn of(level: &Level, args: &CompareArgs) -> Result<()> {
     let (settings, size, instructions) = args.frame.single(Size::SMALL);
-    args.route.protect(level, [&args.output, &args.report].into_iter().flatten().map(|path| path.as_path()))?;
+    args.route.protect(level, None, [&args.output, &args.report].into_iter().flatten().map(|path| path.as_path()))?;
     let (world, shots) = (&level.world, args.route.shots(&level.world, size, FRAMES)?);
     let mut study = Study {
         world,
@@ -82,10 +84,10 @@ pub fn of(level: &Level, args: &CompareArgs) -> Result<()> {
     let comparison = study.compare(level.name.clone())?;
     args.output
         .iter()
-        .try_for_each(|path| farside::write_file(path, &output::side_by_side(&mut study, &comparison)?.png()?))?;
+        .try_for_each(|path| farside::files::write(path, &output::side_by_side(&mut study, &comparison)?.png()?))?;
     args.report
         .iter()
-        .try_for_each(|path| farside::write_file(path, output::page(&mut study, &comparison)?.as_bytes()))?;
+        .try_for_each(|path| farside::files::write(path, output::page(&mut study, &comparison)?.as_bytes()))?;
     if args.json { console::print_json(&comparison) } else { console::print(output::text(&comparison)) }
 }
 

@@ -4,10 +4,10 @@ use farside::{Result, Splits};
 use maud::{Markup, html};
 
 use super::{Comparison, Mode, Study};
-use crate::cli::Size;
 use crate::console::Table;
 use crate::picture::Picture;
 use crate::report::{self, Series};
+use crate::size::Size;
 use crate::text::{self, Typewriter};
 
 /// How many of each order's worst frames the page shows.

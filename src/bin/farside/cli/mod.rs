@@ -1,14 +1,17 @@
 //! The command line.
 
-use std::path::PathBuf;
-use std::str::FromStr;
+mod values;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::path::PathBuf;
+
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
 use farside::scene::{SortKey, Texture};
 use farside::teach::{Stereo, View};
 use farside::{Camera, Filter, InstructionSet, Settings, Splits, limits};
+
+use self::values::{named, on_off, one_of, pose_or_name, within};
+use crate::size::Size;
 
 /// The most threads that can be asked for.
 const THREADS: u64 = 1024;
@@ -158,7 +161,8 @@ pub struct LevelArgs {
     #[arg(long, value_parser = one_of([("cull", false), ("draw", true)]), help_heading = "Level")]
     pub backfaces: Option<bool>,
     /// Threads [default: one for each core]
-    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = clap::value_parser!(u64).range(1..=THREADS), help_heading = "Level")]
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=THREADS), help_heading = "Level")]
     pub threads: Vec<u64>,
 }
 
@@ -178,7 +182,8 @@ pub struct RouteArgs {
     #[arg(long, value_name = "DEGREES", value_parser = within(Camera::FOV))]
     pub fov: Option<f64>,
     /// Seconds on the clock of moving things, at the start
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_hyphen_values = true, value_parser = within(-1e9..=1e9))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_hyphen_values = true)]
+    #[arg(value_parser = within(-1e9..=1e9))]
     pub time: f64,
 }
 
@@ -186,10 +191,10 @@ pub struct RouteArgs {
 #[command(next_help_heading = "How to render")]
 pub struct FrameArgs {
     /// The order of painting
-    #[arg(long, default_value = "exact", value_delimiter = ',', value_parser = one_of(Splits::ALL.map(|splits| (splits.name(), splits))))]
+    #[arg(long, default_value = "exact", value_delimiter = ',', value_parser = named(Splits::ALL, Splits::name))]
     pub splits: Vec<Splits>,
     /// The depth that `off` and `classic` sort by
-    #[arg(long, default_value = "farthest", value_parser = one_of(SortKey::ALL.map(|key| (key.name(), key))))]
+    #[arg(long, default_value = "farthest", value_parser = named(SortKey::ALL, SortKey::name))]
     pub sort: SortKey,
     /// Cull sectors through portals
     #[arg(long, default_value = "on", value_delimiter = ',', value_parser = on_off())]
@@ -201,7 +206,7 @@ pub struct FrameArgs {
     #[arg(long, default_value = "on", action = ArgAction::Set, value_parser = on_off())]
     pub light: bool,
     /// How textures are sampled
-    #[arg(long, default_value = "nearest", value_delimiter = ',', value_parser = one_of(Filter::ALL.map(|filter| (filter.name(), filter))))]
+    #[arg(long, default_value = "nearest", value_delimiter = ',', value_parser = named(Filter::ALL, Filter::name))]
     pub filter: Vec<Filter>,
     /// The colour where nothing is drawn [default: the level's sky, or dark grey]
     #[arg(long, value_name = "RRGGBB", value_parser = Texture::parse_texel)]
@@ -210,7 +215,8 @@ pub struct FrameArgs {
     #[arg(long, value_name = "WxH", value_delimiter = ',')]
     pub size: Vec<Size>,
     /// Vector instructions [default: the fastest]
-    #[arg(long, value_name = "SET", value_delimiter = ',', value_parser = one_of(InstructionSet::available().into_iter().map(|set| (set.name(), set))))]
+    #[arg(long, value_name = "SET", value_delimiter = ',')]
+    #[arg(value_parser = named(InstructionSet::available(), |set| set.name()))]
     pub simd: Vec<InstructionSet>,
 }
 
@@ -218,10 +224,10 @@ pub struct FrameArgs {
 #[command(next_help_heading = "What to show")]
 pub struct LessonArgs {
     /// A view of how the picture is made
-    #[arg(long, default_value = "plain", value_parser = one_of(View::ALL.map(|view| (view.name(), view))))]
+    #[arg(long, default_value = "plain", value_parser = named(View::ALL, View::name))]
     pub view: View,
     /// Show another order in the right half
-    #[arg(long, value_name = "SPLITS", value_parser = one_of(Splits::ALL.map(|splits| (splits.name(), splits))))]
+    #[arg(long, value_name = "SPLITS", value_parser = named(Splits::ALL, Splits::name))]
     pub wipe: Option<Splits>,
     /// Mark wrong pixels
     #[arg(long)]
@@ -232,41 +238,6 @@ pub struct LessonArgs {
     /// Render for two eyes
     #[arg(long, value_parser = one_of([("side-by-side", Stereo::SideBySide), ("red-cyan", Stereo::RedCyan)]))]
     pub stereo: Option<Stereo>,
-}
-
-/// Width and height.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Size(pub [usize; 2]);
-
-impl Size {
-    pub const LARGE: Self = Self([1920, 1080]);
-    pub const MEDIUM: Self = Self([1280, 720]);
-    pub const SMALL: Self = Self([640, 360]);
-
-    pub fn pixels(self) -> usize {
-        self.0[0] * self.0[1]
-    }
-
-    pub fn aspect(self) -> f64 {
-        self.0[0] as f64 / self.0[1] as f64
-    }
-}
-
-impl FromStr for Size {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let side = |word: &str| word.trim().parse().ok().filter(|side| (1..=limits::FRAME_SIDE).contains(side));
-        let size =
-            text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(Self([side(width)?, side(height)?])));
-        size.ok_or_else(|| format!("a size is WxH, with each side from 1 to the limit of {}", limits::FRAME_SIDE))
-    }
-}
-
-impl std::fmt::Display for Size {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}x{}", self.0[0], self.0[1])
-    }
 }
 
 impl FrameArgs {
@@ -311,35 +282,4 @@ pub fn only<T: Copy>(option: &str, values: &[T]) -> Option<T> {
 /// Ends the program as for any other bad usage.
 pub fn misused(message: &str) -> ! {
     Cli::command().error(ErrorKind::InvalidValue, message).exit()
-}
-
-fn one_of<T: Copy + Send + Sync + 'static>(
-    choices: impl IntoIterator<Item = (&'static str, T)>,
-) -> impl TypedValueParser<Value = T> {
-    let choices: Vec<(&str, T)> = choices.into_iter().collect();
-    let names = PossibleValuesParser::new(choices.iter().map(|&(name, _)| name));
-    names.try_map(move |word| {
-        choices.iter().find(|&&(name, _)| name == word).map(|&(_, value)| value).ok_or("not one of the choices")
-    })
-}
-
-fn on_off() -> impl TypedValueParser<Value = bool> {
-    one_of([("on", true), ("off", false)])
-}
-
-fn within(range: std::ops::RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone + Send + Sync {
-    move |word| {
-        word.parse()
-            .ok()
-            .filter(|number| range.contains(number))
-            .ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
-    }
-}
-
-/// Anything with a comma must be a pose. A name can only be checked against the level.
-fn pose_or_name(word: &str) -> farside::Result<String> {
-    if word.contains(',') {
-        word.parse::<farside::Pose>()?;
-    }
-    Ok(word.to_owned())
 }
