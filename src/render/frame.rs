@@ -27,6 +27,8 @@ pub struct Body {
     pub radius: f64,
     /// The most that any of its faces may be from a plane and still lie in it.
     pub slack: f64,
+    /// The most that its transform lengthens anything by.
+    pub stretch: f64,
     pub probe: Probe,
 }
 
@@ -45,7 +47,8 @@ impl Body {
         let (tree, to_local) = (&shape.tree, transform.inverse());
         let projector = view.within(transform, &to_local, tree.origin);
         if placement.shape != LEVEL {
-            window = dispatch!(level, simd => projector.project_box(simd, &tree.nodes[0], window, tree.margin()));
+            window =
+                dispatch!(level, simd => projector.project_box(simd, tree.nodes[0].corners, window, tree.margin()));
         }
         if window.is_empty() {
             return None;
@@ -58,7 +61,17 @@ impl Body {
         // No direction is stretched by more than the root of the largest row sum of this product.
         let stretch = ((transform.matrix3.transpose() * transform.matrix3).abs() * DVec3::ONE).max_element().sqrt();
         let slack = tolerance::coplanar(&shape.faces.whole()) * stretch + tolerance::cut(&bounds);
-        Some(Self { placement, to_local, projector, window, bounds, radius: shape.radius * stretch, slack, probe })
+        Some(Self {
+            placement,
+            to_local,
+            projector,
+            window,
+            bounds,
+            radius: shape.radius * stretch,
+            slack,
+            stretch,
+            probe,
+        })
     }
 }
 

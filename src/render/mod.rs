@@ -31,7 +31,7 @@ pub use settings::{Filter, Settings, Splits};
 pub use stats::{Stages, Stats};
 
 use self::frame::{Frame, Stage};
-use self::order::{List, Merger, Sorter};
+use self::order::{List, Merger, Sink, Sorter};
 use self::stats::Tally;
 use self::trim::Strokes;
 use self::view::View;
@@ -68,6 +68,7 @@ struct Worker {
     strokes: Strokes,
     drawn: Vec<u32>,
     painted: usize,
+    gave_up: bool,
     trimming: Duration,
     painting: Duration,
 }
@@ -87,8 +88,8 @@ impl Renderer {
     /// It is a little quicker if they start at a multiple of 64 bytes.
     ///
     /// # Errors
-    /// If `pixels` is not a whole number of rows, the size is past [`limits::FRAME_SIDE`], or the camera or the time
-    /// is not finite.
+    /// If `pixels` is not a whole number of rows, the size is past [`limits::FRAME_SIDE`], the camera or the time
+    /// is not finite, or the view is past [`limits::STROKES`].
     pub fn render(
         &mut self,
         world: &World,
@@ -132,7 +133,7 @@ impl Renderer {
             crew.list_all(&frame);
         }
         let sort = start.elapsed() - portals;
-        let stats = crew.finish(&frame, listed, pixels, paint);
+        let stats = crew.finish(&frame, listed, pixels, paint)?;
         Ok(Stats { stages: Stages { portals, sort, ..stats.stages }, total: start.elapsed(), ..stats })
     }
 
@@ -174,18 +175,25 @@ impl Crew {
         listed: bool,
         pixels: &mut [P],
         paint: impl Fn(Level, &Frame, &Strokes, &mut [&mut [P]]) + Sync,
-    ) -> Stats {
+    ) -> Result<Stats> {
         let (level, list) = (self.instructions.level, listed.then_some(&self.list));
         self.workers.resize_with(rayon::current_num_threads(), Worker::default);
         let faces = frame.bodies.iter().map(|body| frame.world.shapes[body.placement.shape].faces.len()).sum();
         let size = tiles::size(frame.view.frame, self.workers.len(), faces);
         let parallel =
             tiles::for_each(pixels, frame.view.frame.width(), size, &mut self.workers, |worker, tile, rows| {
+                if worker.gave_up {
+                    return;
+                }
                 let (start, strokes) = (Instant::now(), &mut worker.strokes);
                 strokes.start(tile, frame.settings.trim);
                 match list {
-                    Some(list) => dispatch!(level, simd => list.replay(simd, strokes)),
+                    Some(list) => dispatch!(level, simd => strokes.replay(simd, list)),
                     None => dispatch!(level, simd => worker.merger.order(simd, frame, strokes)),
+                }
+                worker.gave_up = strokes.is_past_limit();
+                if worker.gave_up {
+                    return;
                 }
                 strokes.finish();
                 worker.painted += dispatch!(level, _ => strokes.painted());
@@ -202,12 +210,19 @@ impl Crew {
             stages: Stages { parallel, ..Stages::default() },
             ..Stats::default()
         };
-        let mut painted = 0;
+        let (mut painted, mut gave_up) = (0, list.is_some_and(List::is_full));
         for worker in &mut self.workers {
             painted += std::mem::take(&mut worker.painted);
+            gave_up |= std::mem::take(&mut worker.gave_up);
             stats.stages.trim += std::mem::take(&mut worker.trimming);
             stats.stages.paint += std::mem::take(&mut worker.painting);
         }
-        Stats { overdraw: painted as f64 / pixels.len() as f64, ..stats }
+        if gave_up {
+            bail!(
+                "so many polygons cross or show through each other that the frame is past the limit of {} strokes",
+                limits::STROKES
+            );
+        }
+        Ok(Stats { overdraw: painted as f64 / pixels.len() as f64, ..stats })
     }
 }

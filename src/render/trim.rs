@@ -6,12 +6,14 @@
 use std::ops::Range;
 
 use fearless_simd::{i32x8, prelude::*, u32x8};
-use glam::DVec2;
+use fearless_simd_macros::simd;
+use glam::{DVec2, DVec3};
 
 use super::frame::Surface;
-use super::order::Sink;
+use super::order::{List, Sink};
 use super::rect::Rect;
 use super::scan::{ROWS, Scanner};
+use crate::limits;
 
 /// Pixels across a block.
 pub const COLUMNS: usize = 32;
@@ -68,6 +70,66 @@ impl Strokes {
         self.open.iter_mut().skip(self.across - 1).step_by(self.across).for_each(|block| *block = [last_column; ROWS]);
         let last_rows = tile.height() - (self.open_rows - 1) * ROWS;
         self.open[(self.open_rows - 1) * self.across..].iter_mut().for_each(|block| block[last_rows..].fill(0));
+    }
+
+    /// Takes the polygons of a list that show in the tile.
+    #[simd]
+    pub fn replay<S: Simd>(&mut self, simd: S, list: &List) {
+        for entry in &list.entries {
+            let rect = entry.rect.intersection(self.tile);
+            if self.is_open(simd, rect) {
+                self.add(simd, entry.surface, list.outline(entry), rect);
+                if self.is_full() {
+                    return;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, surface: Surface, points: &[DVec2], rect: Rect) {
+        self.scanner.set(simd, points, rect);
+        let (first, covers) = (self.blocks.len(), self.trim && surface.opaque);
+        let (rows, under) = self.blocks_under(rect);
+        for row in rows {
+            if self.open_blocks[row] & under == 0 {
+                continue;
+            }
+            let (left, right) = self.scanner.spans(simd, self.tile.top + (row * ROWS) as i32);
+            let mut crossed = under;
+            if under.count_ones() > 2 {
+                let filled = left.simd_lt(right);
+                if filled.all_false() {
+                    continue;
+                }
+                let leftmost = filled.select(left, i32x8::splat(simd, i32::MAX)).reduce_min();
+                crossed = self.blocks_between(leftmost, filled.select(right, i32x8::splat(simd, 0)).reduce_max());
+            }
+            let mut closed = 0;
+            for column in ones(self.open_blocks[row] & crossed) {
+                let x = self.tile.left + (column * COLUMNS) as i32;
+                let open = &mut self.open[row * self.across + column];
+                let before = u32x8::load_array_ref(simd, open);
+                let gained = before & span_bits(left - x, right - x);
+                if gained.simd_eq(0).all_true() {
+                    continue;
+                }
+                self.blocks.push(block(gained.to_array(), column, row));
+                if covers {
+                    (before ^ gained).store_array(open);
+                    closed |= u32::from(before.simd_eq(gained).all_true()) << column;
+                }
+            }
+            self.open_blocks[row] ^= closed;
+            self.open_rows -= usize::from(self.open_blocks[row] == 0);
+        }
+        self.close(Some(surface), first);
+    }
+
+    /// Whether it stopped taking polygons, to keep them from filling the memory.
+    #[inline(always)]
+    pub fn is_past_limit(&self) -> bool {
+        self.blocks.len() > limits::STROKES
     }
 
     /// Gives the background whatever is still open.
@@ -135,7 +197,7 @@ impl Sink for Strokes {
 
     #[inline(always)]
     fn is_full(&self) -> bool {
-        self.open_rows == 0
+        self.open_rows == 0 || self.is_past_limit()
     }
 
     #[inline(always)]
@@ -159,43 +221,8 @@ impl Sink for Strokes {
     }
 
     #[inline(always)]
-    fn take<S: Simd>(&mut self, simd: S, surface: Surface, points: &[DVec2], rect: Rect) {
-        self.scanner.set(simd, points, rect);
-        let (first, covers) = (self.blocks.len(), self.trim && surface.opaque);
-        let (rows, under) = self.blocks_under(rect);
-        for row in rows {
-            if self.open_blocks[row] & under == 0 {
-                continue;
-            }
-            let (left, right) = self.scanner.spans(simd, self.tile.top + (row * ROWS) as i32);
-            let mut crossed = under;
-            if under.count_ones() > 2 {
-                let filled = left.simd_lt(right);
-                if filled.all_false() {
-                    continue;
-                }
-                let leftmost = filled.select(left, i32x8::splat(simd, i32::MAX)).reduce_min();
-                crossed = self.blocks_between(leftmost, filled.select(right, i32x8::splat(simd, 0)).reduce_max());
-            }
-            let mut closed = 0;
-            for column in ones(self.open_blocks[row] & crossed) {
-                let x = self.tile.left + (column * COLUMNS) as i32;
-                let open = &mut self.open[row * self.across + column];
-                let before = u32x8::load_array_ref(simd, open);
-                let gained = before & span_bits(left - x, right - x);
-                if gained.simd_eq(0).all_true() {
-                    continue;
-                }
-                self.blocks.push(block(gained.to_array(), column, row));
-                if covers {
-                    (before ^ gained).store_array(open);
-                    closed |= u32::from(before.simd_eq(gained).all_true()) << column;
-                }
-            }
-            self.open_blocks[row] ^= closed;
-            self.open_rows -= usize::from(self.open_blocks[row] == 0);
-        }
-        self.close(Some(surface), first);
+    fn take<S: Simd>(&mut self, simd: S, surface: Surface, _: &[DVec3], points: &[DVec2], rect: Rect) {
+        self.add(simd, surface, points, rect);
     }
 }
 
@@ -236,7 +263,7 @@ mod tests {
             let corner = |pick: fn(DVec2, DVec2) -> DVec2| points.iter().copied().reduce(pick).unwrap();
             let rect = Rect::between(corner(DVec2::min), corner(DVec2::max)).intersection(strokes.tile);
             let surface = Surface { body: 0, face: face as u32, front: true, opaque: true };
-            dispatch!(Level::new(), simd => strokes.take(simd, surface, &points, rect));
+            dispatch!(Level::new(), simd => strokes.add(simd, surface, &points, rect));
         }
         let mut counts = vec![vec![b'0'; width]; height];
         strokes.for_each_pixel(|_, x, y| counts[y][x] += 1);

@@ -9,7 +9,6 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, Mat3, Vec2, Vec3, dvec2, dvec3};
 use super::rect::Rect;
 use crate::geometry::{Plane, polygon};
 use crate::scene::Camera;
-use crate::world::tree::Node;
 
 /// Pixels are sampled this far past their centres. Round numbers in a level and a pose often put an edge exactly on
 /// a centre, where rounding would decide for each neighbour separately, and leave a crack. A ten-thousandth of a
@@ -159,11 +158,11 @@ impl Projector {
         self.project(ring, outline)
     }
 
-    /// The pixels of `window` that a node's box may cover. The eight corners go through in one vector.
-    /// `margin` is the tree's, in pixels.
+    /// The pixels of `window` that a box may cover. Its corners are as a tree keeps them, and all eight go through in
+    /// one vector. `margin` is the tree's, in pixels.
     #[inline(always)]
-    pub fn project_box<S: Simd>(&self, simd: S, node: &Node, window: Rect, margin: f32) -> Rect {
-        let (min, max) = (node.min - self.box_eye, node.max - self.box_eye);
+    pub fn project_box<S: Simd>(&self, simd: S, [min, max]: [Vec3; 2], window: Rect, margin: f32) -> Rect {
+        let (min, max) = (min - self.box_eye, max - self.box_eye);
         let x = mask32x8::from_bitmask(simd, 0b1010_1010).select(f32x8::splat(simd, max.x), f32x8::splat(simd, min.x));
         let y = mask32x8::from_bitmask(simd, 0b1100_1100).select(f32x8::splat(simd, max.y), f32x8::splat(simd, min.y));
         let z = mask32x8::from_bitmask(simd, 0b1111_0000).select(f32x8::splat(simd, max.z), f32x8::splat(simd, min.z));

@@ -59,13 +59,13 @@ impl Painter {
         painted.inspect(|painted| _ = crew.list.entries.drain(..crew.list.entries.len() - painted));
 
         let trimmed = Frame { settings: &Settings { trim: true, ..*settings }, ..frame };
-        let mut stats = crew.finish(&trimmed, listed, canvas.pixels, paint::paint);
+        let mut stats = crew.finish(&trimmed, listed, canvas.pixels, paint::paint)?;
         self.numbers.resize(count, 0);
         match lesson.view {
             View::Plain => {}
             View::Wireframe => overlays::wireframe(canvas, &crew.list),
             View::Sectors | View::Order => {
-                crew.finish(&trimmed, listed, &mut self.numbers, tints::paint_ids);
+                crew.finish(&trimmed, listed, &mut self.numbers, tints::paint_ids)?;
                 let colours = if lesson.view == View::Order {
                     tints::by_order(&frame, &crew.list, &self.numbers)
                 } else {
@@ -74,7 +74,7 @@ impl Painter {
                 tints::apply(canvas, &self.numbers, &colours);
             }
             View::Overdraw => {
-                stats = crew.finish(&frame, listed, &mut self.numbers, tints::paint_counts);
+                stats = crew.finish(&frame, listed, &mut self.numbers, tints::paint_counts)?;
                 tints::apply(canvas, &self.numbers, &tints::by_count());
             }
             View::Portals => overlays::portals(canvas, &frame.view, &culled),

@@ -1,9 +1,9 @@
 //! Damaged files, hostile geometry and odd frames: an error or a picture, never a panic.
 
 use farside::glam::DVec3;
-use farside::scene::{CameraPath, Mesh, Object, SortKey, Vertex};
+use farside::scene::{Alpha, CameraPath, Material, Mesh, Object, SortKey, Vertex};
 use farside::teach::{Canvas, Lesson, Stereo, Tutor, View};
-use farside::{Camera, Filter, Scene, Settings, Splits, World, limits};
+use farside::{Camera, Filter, Renderer, Scene, Settings, Splits, World, limits};
 use fastrand::Rng;
 
 use crate::common::*;
@@ -148,6 +148,18 @@ fn geometry_that_makes_the_tree_explode_is_refused() {
     (0..3000).for_each(|_| mesh.push([0; 3].map(|_| Vertex::at(random_point(&mut random, 1.0))), material));
     place(&mut scene, mesh, DVec3::ZERO);
     assert!(World::new(scene).err().unwrap().to_string().contains("past the limit"));
+}
+
+#[test]
+fn a_frame_of_more_layers_than_memory_should_hold_is_refused() {
+    let (mut scene, mut panes) = (Scene::default(), Mesh::default());
+    let glass = scene.add_material(Material { alpha: Alpha::Blend, ..Material::default() });
+    (0..20_000).for_each(|_| panes.append(&square(9.0, glass), &Default::default()));
+    place(&mut scene, panes, -DVec3::Z);
+    let (world, mut renderer) = (compile(scene), Renderer::new());
+    let mut count = |size| renderer.count(&world, &pose(0.0, 0.0, 0.0, 0.0, 0.0), &plain(), size);
+    assert!(count([4096, 4096]).unwrap_err().to_string().contains("past the limit"));
+    assert_eq!(count([32, 8]).unwrap().overdraw, 20_000.0);
 }
 
 #[test]

@@ -186,6 +186,52 @@ fn exact_has_no_wrong_pixel_among_moving_crossing_objects() {
 }
 
 #[test]
+fn exact_has_no_wrong_pixel_where_many_moving_objects_share_one_place() {
+    let mut random = Rng::with_seed(8);
+    for (count, sides, alpha) in
+        [(300, 4, Alpha::Opaque), (30, 16, Alpha::Opaque), (2, 60, Alpha::Opaque), (8, 6, Alpha::Blend)]
+    {
+        let mut scene = Scene::default();
+        let material = scene.add_material(Material { alpha, opacity: 0.5, two_sided: true, ..Material::default() });
+        place(&mut scene, shapes::sphere(1.1, 24, material), DVec3::X);
+        for _ in 0..count {
+            let transform =
+                Transform { rotation: random_rotation(&mut random), ..Transform::at(random_point(&mut random, 0.4)) };
+            let motion = Keys::spinning(DVec3::Y, 50.0).into();
+            scene.add_object(shapes::sphere(1.0, sides, material), Object { transform, motion, ..Object::default() });
+        }
+        let world = compile(scene);
+        for reach in [0.3, 2.0, 3.0] {
+            let camera: farside::Camera = Pose::looking_at(random_point(&mut random, reach), DVec3::ZERO).into();
+            assert_eq!(
+                wrong_pixels(&world, camera, Settings { time: reach, ..plain() }),
+                0,
+                "{count} from {}",
+                camera.pose
+            );
+        }
+    }
+}
+
+#[test]
+fn moving_decals_keep_their_order_where_other_objects_cross_them() {
+    let mut scene = Scene::default();
+    let turned = DQuat::from_rotation_y(1.5);
+    for (half, pixel, rotation) in
+        [(4.0, RED, DQuat::IDENTITY), (3.0, WHITE, turned), (2.0, GREEN, DQuat::IDENTITY), (1.0, BLUE, DQuat::IDENTITY)]
+    {
+        let (mesh, transform) =
+            (square(half, colour(&mut scene, pixel)), Transform { rotation, ..Transform::default() });
+        scene.add_object(mesh, Object { transform, motion: Motion::Held, ..Object::default() });
+    }
+    let world = compile(scene);
+    assert_eq!(
+        [0.5, 1.5, 3.5].map(|x| render(&world, pose(x, 0.0, 5.0, 0.0, 0.0), plain()).centre()),
+        [BLUE, GREEN, RED]
+    );
+}
+
+#[test]
 fn exact_has_no_wrong_pixel_in_a_crowd_standing_on_a_floor() {
     let (mut scene, mut random) = (Scene::default(), Rng::with_seed(7));
     let (red, blue) = (colour(&mut scene, RED), colour(&mut scene, BLUE));

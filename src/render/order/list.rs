@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use fearless_simd::Simd;
-use fearless_simd_macros::simd;
-use glam::DVec2;
+
+use glam::{DVec2, DVec3};
 
 use super::Sink;
+use crate::limits;
 use crate::render::frame::Surface;
 use crate::render::rect::Rect;
 
@@ -43,19 +44,6 @@ impl List {
     pub fn outline(&self, entry: &Entry) -> &[DVec2] {
         &self.points[entry.points.clone()]
     }
-
-    #[simd]
-    pub fn replay<S: Simd>(&self, simd: S, sink: &mut impl Sink) {
-        for entry in &self.entries {
-            let rect = entry.rect.intersection(sink.window());
-            if sink.is_open(simd, rect) {
-                sink.take(simd, entry.surface, self.outline(entry), rect);
-                if sink.is_full() {
-                    return;
-                }
-            }
-        }
-    }
 }
 
 impl Sink for List {
@@ -64,14 +52,14 @@ impl Sink for List {
     }
 
     fn is_full(&self) -> bool {
-        false
+        self.entries.len() > limits::STROKES
     }
 
     fn is_open<S: Simd>(&self, _: S, rect: Rect) -> bool {
         !rect.is_empty()
     }
 
-    fn take<S: Simd>(&mut self, _: S, surface: Surface, points: &[DVec2], rect: Rect) {
+    fn take<S: Simd>(&mut self, _: S, surface: Surface, _: &[DVec3], points: &[DVec2], rect: Rect) {
         let entry = self.entry(surface, points, rect);
         self.entries.push(entry);
     }

@@ -1,8 +1,9 @@
-//! Orders the level and the moving objects among each other, exactly, without building anything.
+//! Orders the level and the moving objects among each other, exactly, without building a tree.
 //!
 //! Each has its own tree. A group of subtrees is divided by one plane after another until each stands alone, and can
 //! simply be walked. The plane is a gap between them if there is one, and otherwise the next plane of the largest.
-//! A subtree that reaches across a plane goes to both sides, to be cut there as it is drawn.
+//! A subtree that reaches across a plane goes to both sides, to be cut there as it is drawn. Small subtrees that
+//! no gap divides are left to a [`Knot`].
 
 use std::ops::Range;
 
@@ -10,9 +11,11 @@ use fearless_simd::Simd;
 use fearless_simd_macros::simd;
 
 use super::Sink;
+use super::cut::Cut;
 use super::gap;
+use super::knot::Knot;
 use super::part::{Cuts, Part};
-use super::walk::{Cut, Walker, can_show};
+use super::walk::Walker;
 use crate::geometry::{Plane, Side};
 use crate::render::frame::Frame;
 
@@ -39,6 +42,7 @@ pub struct Merger {
     /// A stack: the group of the topmost task comes last.
     parts: Vec<Part>,
     cuts: Cuts,
+    knot: Knot,
 }
 
 impl Merger {
@@ -64,20 +68,21 @@ impl Merger {
                     continue;
                 }
             };
-            self.walker.cuts.clear();
-            self.walker.cuts.extend(self.cuts.of(&part));
-            self.walker.walk(simd, frame, part.body, part.node, deep, sink);
+            self.walker.cut_by(self.cuts.of(&part)).walk(simd, frame, part.body, part.node, deep, sink);
         }
     }
 
     #[inline(always)]
-    fn divide<S: Simd>(&mut self, simd: S, frame: &Frame, group: Range<usize>, sink: &impl Sink) {
-        let size = |index: &usize| self.parts[*index].bounds.size().element_sum();
-        let Some(largest) = group.clone().max_by(|a, b| size(a).total_cmp(&size(b))) else { return };
+    fn divide<S: Simd>(&mut self, simd: S, frame: &Frame, group: Range<usize>, sink: &mut impl Sink) {
+        // Where three bodies or more meet, the small ones wait for the knot, since their planes would multiply the groups.
+        let is_small = |part: &Part| part.is_small(frame, group.len());
+        let rank = |part: &Part| (group.len() > 2 && !is_small(part), part.bounds.size().element_sum());
+        let ranked = group.clone().map(|index| (rank(&self.parts[index]), index));
+        let Some((_, largest)) = ranked.reduce(|best, next| if next.0 >= best.0 { next } else { best }) else { return };
         let (rest, last) = (group.start..group.end - 1, group.end - 1);
         self.parts.swap(largest, last);
         let (largest, node) = (self.parts[last], self.parts[last].root(frame));
-        if !can_show(simd, frame, largest.body, node, sink) {
+        if !largest.can_show(simd, frame, sink) {
             self.tasks.push(Task::Group(rest));
         } else if let Some(plane) = gap::find(frame, &self.parts[group.clone()], &largest) {
             let near = usize::from(plane.distance(frame.view.eye) < 0.0);
@@ -85,10 +90,12 @@ impl Merger {
                 let first = self.push_side(frame, group.clone(), plane, side, near, Owner::Nobody);
                 self.tasks.push(Task::Group(first..self.parts.len()));
             }
-        } else if let Some(side) = largest.only_side(frame, &self.cuts, group.len()) {
-            self.parts.pop();
-            self.parts.extend(side.and_then(|side| largest.child(frame, &self.cuts, side)));
-            self.tasks.push(Task::Group(group.start..self.parts.len()));
+        } else if self.parts[group.clone()].iter().all(is_small) {
+            for part in &self.parts[group] {
+                let gatherer = &mut self.knot.gatherer(sink);
+                self.walker.cut_by(self.cuts.of(part)).walk(simd, frame, part.body, part.node, true, gatherer);
+            }
+            self.knot.order(simd, frame, sink);
         } else {
             let body = &frame.bodies[largest.body as usize];
             let (plane, near) = (node.plane.pulled_back(&body.to_local), node.side(body.projector.eye));

@@ -1,13 +1,19 @@
 //! A subtree of one body with the cuts that apply to it, and where in the world that can be.
 
-use crate::geometry::{Bounds, Plane, polygon, tolerance};
+use fearless_simd::Simd;
+
+use super::Sink;
+use super::cut::Cut;
+use super::walk::can_show;
+use crate::geometry::{Bounds, Plane};
 use crate::render::frame::Frame;
-use crate::world::tree::{EMPTY, Node};
+use crate::world::LEVEL;
+use crate::world::tree::{EMPTY, Node, Tree};
 
-use super::walk::Cut;
-
-/// With no more cuts than this, a part's own plane is used without asking whether it needs to be.
-const FEW_CUTS: usize = 5;
+/// The most faces in a small part of an object that meets one other, and in a small part of the level. Much of the
+/// level is hidden, and its own planes find that out sooner.
+const SMALL: usize = 256;
+const SMALL_IN_LEVEL: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Part {
@@ -55,6 +61,17 @@ impl Part {
         &frame.shape(self.body).tree.nodes[self.node as usize]
     }
 
+    /// Whether it is quicker to gather its polygons than to divide a group of so many parts by its planes.
+    #[inline(always)]
+    pub fn is_small(&self, frame: &Frame, parts: usize) -> bool {
+        let most = if self.body as usize == LEVEL {
+            SMALL_IN_LEVEL
+        } else {
+            (parts - 1).saturating_pow(2).saturating_mul(SMALL)
+        };
+        self.root(frame).size as usize <= most
+    }
+
     /// The subtree on one side of its plane, unless the cuts leave nothing of it.
     #[inline(always)]
     pub fn child(&self, frame: &Frame, cuts: &Cuts, side: usize) -> Option<Self> {
@@ -68,6 +85,17 @@ impl Part {
         })
     }
 
+    /// Whether anything that the cuts leave of it could still be seen.
+    #[inline(always)]
+    pub fn can_show<S: Simd>(&self, simd: S, frame: &Frame, sink: &impl Sink) -> bool {
+        can_show(simd, frame, self.body, self.root(frame), sink)
+            && self.cuts.is_none_or(|_| {
+                let corners = Tree::corners_of(frame.world.level().tree.origin, self.bounds);
+                let (projector, margin) = (&frame.bodies[LEVEL].projector, frame.shape(self.body).tree.margin());
+                sink.is_open(simd, projector.project_box(simd, corners, sink.window(), margin))
+            })
+    }
+
     /// Its least and greatest distance from a plane, by whichever is tightest of its two boxes and its body's ball.
     #[inline(always)]
     pub fn distances(&self, frame: &Frame, plane: &Plane) -> (f64, f64) {
@@ -79,26 +107,5 @@ impl Part {
             .distances(&plane.pulled_back(&body.placement.transform));
         let (middle, radius) = (plane.distance(body.bounds.centre()), body.radius + body.slack);
         (least.max(own.0).max(middle - radius), most.min(own.1).min(middle + radius))
-    }
-
-    /// If its own plane misses what the cuts leave of its box: the side on which that lies, if anything is left.
-    ///
-    /// Dividing there would make a cell that holds no space, and among several crossing bodies such cells multiply.
-    pub fn only_side(&self, frame: &Frame, cuts: &Cuts, bodies: usize) -> Option<Option<usize>> {
-        cuts.of(self).nth(FEW_CUTS).filter(|_| bodies > 2)?;
-        let (node, tree) = (self.root(frame), &frame.shape(self.body).tree);
-        let bounds = tree.bounds(node);
-        // A face just behind a cut may still count as lying in it.
-        let slack = tolerance::coplanar(&bounds);
-        let planes = || cuts.of(self).map(|Cut { plane, .. }| Plane { offset: plane.offset - slack, ..plane });
-        let left_of = |plane: Plane| {
-            polygon::within(&polygon::section(&plane, &bounds, tree.thickness)?, planes(), tree.thickness)
-        };
-        if left_of(node.plane).is_some() {
-            return None;
-        }
-        // Some cut bounds whatever is left, unless none touches the box.
-        let is_whole = || planes().all(|plane| plane.distance(bounds.centre()) >= 0.0).then(|| bounds.centre());
-        Some(planes().find_map(left_of).map(|ring| ring[0]).or_else(is_whole).map(|point| node.side(point)))
     }
 }

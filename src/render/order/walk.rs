@@ -8,7 +8,8 @@ use glam::DVec3;
 use prefetch_index::prefetch_index;
 
 use super::Sink;
-use crate::geometry::{Plane, Side, polygon, tolerance};
+use super::cut::{Cut, cut_down};
+use crate::geometry::Side;
 use crate::render::frame::{Frame, Surface};
 
 use crate::render::rect::Rect;
@@ -17,20 +18,15 @@ use crate::world::LEVEL;
 use crate::world::shape::Shape;
 use crate::world::tree::{EMPTY, Fragment, Node};
 
-/// A plane, in the shape's own space, behind which nothing is drawn.
-#[derive(Clone, Copy)]
-pub struct Cut {
-    pub plane: Plane,
-    /// Whether a face that lies in the plane is drawn: one seen from the back, and one seen from the front.
-    pub keeps: [bool; 2],
-}
+/// With no more fragments than this, trying them is as quick as trying their subtree's box.
+const TWIG: u32 = 4;
 
 /// Which cuts still cross a subtree, one bit each. The last bit stands for all the rest.
 type Crossing = u64;
 
 #[derive(Default)]
 pub struct Walker {
-    pub cuts: Vec<Cut>,
+    cuts: Vec<Cut>,
     /// Nodes whose near side is being drawn.
     waiting: Vec<(u32, Crossing)>,
     rings: [Vec<DVec3>; 2],
@@ -38,6 +34,14 @@ pub struct Walker {
 }
 
 impl Walker {
+    /// Sets the cuts for the next walk.
+    #[inline(always)]
+    pub fn cut_by(&mut self, cuts: impl Iterator<Item = Cut>) -> &mut Self {
+        self.cuts.clear();
+        self.cuts.extend(cuts);
+        self
+    }
+
     /// Draws the subtree at `root`, or with `deep` false only what lies in its plane.
     #[simd]
     pub fn walk<S: Simd>(&mut self, simd: S, frame: &Frame, body: u32, root: u32, deep: bool, sink: &mut impl Sink) {
@@ -51,7 +55,7 @@ impl Walker {
             while next != EMPTY {
                 let node = &nodes[next as usize];
                 if !self.narrow(shape, node, &mut crossing)
-                    || !(node.is_twig || can_show(simd, frame, body, node, sink))
+                    || !(node.size <= TWIG || can_show(simd, frame, body, node, sink))
                 {
                     break;
                 }
@@ -134,7 +138,7 @@ impl Walker {
             .intersection(window);
         if sink.is_open(simd, rect) {
             prefetch_index(std::slice::from_ref(&shape.faces[surface.face as usize]), 0);
-            sink.take(simd, surface, &self.outline.points, rect);
+            sink.take(simd, surface, ring, &self.outline.points, rect);
         }
     }
 }
@@ -151,36 +155,5 @@ pub fn can_show<S: Simd>(simd: S, frame: &Frame, body: u32, node: &Node, sink: &
     let beyond_portals =
         body as usize == LEVEL && frame.sectors.is_some() && !frame.windows.region.touches(&tree.bounds(node));
     let window: Rect = if beyond_portals { frame.windows.anything } else { placed.window }.intersection(sink.window());
-    !window.is_empty() && sink.is_open(simd, placed.projector.project_box(simd, node, window, tree.margin()))
-}
-
-/// What the cuts leave of a fragment.
-#[inline]
-fn cut_down<'a, 'c>(
-    whole: &'a [DVec3],
-    cuts: impl Iterator<Item = &'c Cut>,
-    shape: &Shape,
-    surface: Surface,
-    [kept, spare]: &'a mut [Vec<DVec3>; 2],
-) -> Option<&'a [DVec3]> {
-    let mut is_whole = true;
-    for cut in cuts {
-        let ring = if is_whole { whole } else { &kept[..] };
-        let distances = cut.plane.distances(ring);
-        let side = Side::of(distances, shape.tree.thickness);
-        let is_near = Side::of(distances, tolerance::MAX_COPLANAR) == Side::On;
-        if side == Side::On
-            || is_near && shape.faces[surface.face as usize].lies_in(cut.plane.normal, distances, f32::MAX)
-        {
-            cut.keeps[usize::from(surface.front)].then_some(())?;
-        } else if side == Side::Back {
-            return None;
-        } else if side == Side::Both {
-            spare.clear();
-            polygon::clip(ring, &cut.plane, shape.tree.thickness, |corner| spare.push(corner));
-            std::mem::swap(kept, spare);
-            is_whole = false;
-        }
-    }
-    Some(if is_whole { whole } else { kept })
+    !window.is_empty() && sink.is_open(simd, placed.projector.project_box(simd, node.corners, window, tree.margin()))
 }

@@ -19,9 +19,6 @@ const PARALLEL_DEPTH: usize = 40;
 /// The mean depth of a fragment that the builder will still pay for.
 const MEAN_DEPTH: usize = 40;
 
-/// See [`Node::is_twig`].
-const TWIG: usize = 4;
-
 /// A fragment on its way down.
 pub struct Piece {
     pub ring: Ring,
@@ -134,7 +131,7 @@ impl Builder<'_> {
             sides = sides_of(&splitter);
         }
         let count = |wanted| sides.iter().filter(|&&side| side == wanted).count();
-        let (cuts, is_twig) = (count(Side::Both), pieces.len() <= TWIG);
+        let (cuts, size) = (count(Side::Both), pieces.len() as u32);
         self.spend(pieces.len(), cuts)?;
 
         let [mut front, mut back] = [Side::Front, Side::Back].map(|side| Vec::with_capacity(count(side) + cuts));
@@ -154,7 +151,7 @@ impl Builder<'_> {
                 }
             }
         }
-        self.add_node(splitter.plane, bounds, on, is_twig, tree);
+        self.add_node(splitter.plane, bounds, on, size, tree);
         Ok([front, back])
     }
 
@@ -199,7 +196,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn add_node(&self, plane: Plane, bounds: Bounds, mut on: Vec<Piece>, is_twig: bool, tree: &mut Tree) {
+    fn add_node(&self, plane: Plane, bounds: Bounds, mut on: Vec<Piece>, size: u32, tree: &mut Tree) {
         on.sort_unstable_by_key(|piece| Reverse(piece.face));
         let (mut runs, first_corner) = ([tree.fragments.len() as u32; 3], tree.corners.len() as u32);
         for side in 0..2 {
@@ -220,16 +217,7 @@ impl Builder<'_> {
             }
             runs[side + 1] = tree.fragments.len() as u32;
         }
-        let relative = Bounds { min: bounds.min - self.origin, max: bounds.max - self.origin };
-        let Bounds { min, max } = relative.padded(relative.reach() * tolerance::SINGLE + tolerance::coplanar(&bounds));
-        tree.nodes.push(Node {
-            plane,
-            min: min.as_vec3(),
-            max: max.as_vec3(),
-            children: [EMPTY; 2],
-            runs,
-            first_corner,
-            is_twig,
-        });
+        let corners = Tree::corners_of(self.origin, bounds.padded(tolerance::coplanar(&bounds)));
+        tree.nodes.push(Node { plane, corners, children: [EMPTY; 2], runs, first_corner, size });
     }
 }

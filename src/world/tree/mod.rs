@@ -8,7 +8,7 @@ mod choose;
 
 use glam::{DVec3, Vec3};
 
-use crate::geometry::{Bounds, Plane};
+use crate::geometry::{Bounds, Plane, tolerance};
 
 /// In place of a child that holds nothing.
 pub const EMPTY: u32 = u32::MAX;
@@ -30,7 +30,7 @@ pub struct Tree {
     pub corners: Vec<DVec3>,
     /// The nodes' boxes are relative to this, so that f32 serves for a level far from the origin.
     pub origin: DVec3,
-    /// See [`tolerance::cut`](crate::geometry::tolerance::cut).
+    /// See [`tolerance::cut`].
     pub thickness: f64,
     has_wires: bool,
 }
@@ -38,16 +38,15 @@ pub struct Tree {
 pub struct Node {
     pub plane: Plane,
     /// The corners of a box around the subtree's fragments.
-    pub min: Vec3,
-    pub max: Vec3,
+    pub corners: [Vec3; 2],
     /// In front, and behind.
     pub children: [u32; 2],
     /// Fragments `[0]..[1]` face as the plane does and `[1]..[2]` the other way. Each run has its topmost first.
     runs: [u32; 3],
     /// Where their corners start.
     pub first_corner: u32,
-    /// The subtree's fragments are so few that trying them is as quick as trying its box.
-    pub is_twig: bool,
+    /// How many faces have a part in the subtree.
+    pub size: u32,
 }
 
 /// A convex part of a face.
@@ -74,7 +73,15 @@ impl Tree {
 
     #[inline]
     pub fn bounds(&self, node: &Node) -> Bounds {
-        Bounds { min: self.origin + node.min.as_dvec3(), max: self.origin + node.max.as_dvec3() }
+        Bounds { min: self.origin + node.corners[0].as_dvec3(), max: self.origin + node.corners[1].as_dvec3() }
+    }
+
+    /// A box as nodes keep theirs.
+    #[inline]
+    pub fn corners_of(origin: DVec3, bounds: Bounds) -> [Vec3; 2] {
+        let relative = Bounds { min: bounds.min - origin, max: bounds.max - origin };
+        let Bounds { min, max } = relative.padded(relative.reach() * tolerance::SINGLE);
+        [min.as_vec3(), max.as_vec3()]
     }
 
     /// How far past a box on screen its fragments may paint, in pixels: f32 rounds, and a line has width.

@@ -1,0 +1,160 @@
+//! Orders a knot: small subtrees of several bodies that no gap divides.
+//!
+//! Dividing those by their trees' planes would go on wherever their boxes cross, which is far more often than their
+//! polygons do. So the polygons that may show are gathered, and divided by their own planes, the largest first. As the
+//! near side is drawn, more and more of the far side is found to be covered, and is dropped.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use fearless_simd::Simd;
+use fearless_simd_macros::simd;
+use glam::{DVec2, DVec3};
+
+use super::Sink;
+use super::cut::side_of;
+use crate::geometry::{Plane, Side, polygon};
+use crate::render::frame::{Frame, Surface};
+use crate::render::rect::Rect;
+use crate::render::view::Outline;
+
+struct Piece {
+    surface: Surface,
+    /// The subtree that it came from. Those from one are in order already.
+    source: usize,
+    rect: Rect,
+    /// In its body's own space.
+    corners: Range<usize>,
+}
+
+/// Pieces that wait to be drawn.
+struct Pile {
+    first: usize,
+    /// How many are in use by then.
+    corners: usize,
+    is_ordered: bool,
+}
+
+/// The pieces and their corners are stacks: those of the topmost pile come last.
+#[derive(Default)]
+pub struct Knot {
+    pieces: Vec<Piece>,
+    corners: Vec<DVec3>,
+    piles: Vec<Pile>,
+    /// In front of a plane, behind it, and in it.
+    sides: [Vec<Piece>; 3],
+    ring: Vec<DVec3>,
+    outline: Outline,
+}
+
+/// Keeps in a knot what would go to a sink.
+pub struct Gatherer<'a, T> {
+    knot: &'a mut Knot,
+    sink: &'a T,
+    source: usize,
+}
+
+impl<T: Sink> Sink for Gatherer<'_, T> {
+    #[inline(always)]
+    fn window(&self) -> Rect {
+        self.sink.window()
+    }
+
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn is_open<S: Simd>(&self, simd: S, rect: Rect) -> bool {
+        self.sink.is_open(simd, rect)
+    }
+
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, _: S, surface: Surface, ring: &[DVec3], _: &[DVec2], rect: Rect) {
+        let Knot { pieces, corners, .. } = self.knot;
+        pieces.push(Piece { surface, source: self.source, rect, corners: corners.len()..corners.len() + ring.len() });
+        corners.extend_from_slice(ring);
+    }
+}
+
+impl Knot {
+    /// For the polygons of one more subtree.
+    pub fn gatherer<'a, T>(&'a mut self, sink: &'a T) -> Gatherer<'a, T> {
+        Gatherer { source: self.pieces.len(), knot: self, sink }
+    }
+
+    /// Hands the sink all that was gathered, near to far.
+    #[simd]
+    pub fn order<S: Simd>(&mut self, simd: S, frame: &Frame, sink: &mut impl Sink) {
+        self.piles.push(Pile { first: 0, corners: self.corners.len(), is_ordered: false });
+        while let Some(pile) = self.piles.pop().filter(|_| !sink.is_full()) {
+            self.corners.truncate(pile.corners);
+            self.pieces.extract_if(pile.first.., |piece| !sink.is_open(simd, piece.rect)).for_each(drop);
+            let (first, last) = (self.pieces.get(pile.first), self.pieces.last());
+            if pile.is_ordered || first.map(|piece| piece.source) == last.map(|piece| piece.source) {
+                for piece in self.pieces.drain(pile.first..) {
+                    let (ring, projector) =
+                        (&self.corners[piece.corners], &frame.bodies[piece.surface.body as usize].projector);
+                    let rect = projector.project_quickly(simd, ring, &mut self.outline).intersection(piece.rect);
+                    if sink.is_open(simd, rect) {
+                        sink.take(simd, piece.surface, ring, &self.outline.points, rect);
+                    }
+                }
+            } else {
+                self.divide(simd, frame, pile.first);
+            }
+        }
+        self.piles.clear();
+        self.pieces.clear();
+        self.corners.clear();
+    }
+
+    /// Replaces the topmost pile by three: beyond the plane of its largest face, in it, and on the eye's side.
+    #[inline(always)]
+    fn divide<S: Simd>(&mut self, simd: S, frame: &Frame, first: usize) {
+        let face = |surface: Surface| &frame.shape(surface.body).faces[surface.face as usize];
+        let area =
+            |surface: Surface| f64::from(face(surface).area) * frame.bodies[surface.body as usize].stretch.powi(2);
+        let surfaces = self.pieces[first..].iter().map(|piece| (area(piece.surface), piece.surface));
+        let Some((_, largest)) = surfaces.reduce(|a, b| if b.0 > a.0 { b } else { a }) else { return };
+        let plane = face(largest).plane.pulled_back(&frame.bodies[largest.body as usize].to_local);
+
+        let mut pulled_back: Option<(u32, Plane)> = None;
+        for piece in self.pieces.drain(first..) {
+            let Surface { body, face, .. } = piece.surface;
+            let (placed, shape) = (&frame.bodies[body as usize], frame.shape(body));
+            pulled_back = pulled_back.filter(|&(known, _)| known == body);
+            let (_, local) =
+                *pulled_back.get_or_insert_with(|| (body, plane.pulled_back(&placed.placement.transform).normalized()));
+            let ring = &self.corners[piece.corners.clone()];
+            let side = if piece.surface == largest { Side::On } else { side_of(ring, &local, shape, face) };
+            if side != Side::Both {
+                self.sides[side as usize].push(piece);
+                continue;
+            }
+            self.ring.clear();
+            self.ring.extend_from_slice(ring);
+            for side in 0..2 {
+                let first = self.corners.len();
+                polygon::clip(&self.ring, &local.towards(side), shape.tree.thickness, |corner| {
+                    self.corners.push(corner)
+                });
+                let rect = placed
+                    .projector
+                    .project_quickly(simd, &self.corners[first..], &mut self.outline)
+                    .intersection(piece.rect);
+                if !rect.is_empty() {
+                    self.sides[side].push(Piece { rect, corners: first..self.corners.len(), ..piece });
+                }
+            }
+        }
+        // In one plane, a front shows over a back, and then the later over the earlier.
+        let (near, on) = (usize::from(plane.distance(frame.view.eye) < 0.0), Side::On as usize);
+        self.sides[on].sort_by_key(|piece| Reverse((piece.surface.front, frame.id(piece.surface))));
+        for side in [1 - near, on, near] {
+            self.piles.push(Pile { first: self.pieces.len(), corners: self.corners.len(), is_ordered: side == on });
+            self.pieces.append(&mut self.sides[side]);
+        }
+    }
+}
