@@ -3,7 +3,8 @@
 //! Each portal narrows the window. A sector that is reached again through another portal has its window grown, and is
 //! visited again, so that what shows only through the second is not lost. Windows only grow, so loops end.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use fearless_simd::Simd;
 use fearless_simd_macros::simd;
@@ -14,6 +15,12 @@ use super::view::{Outline, Projector, View};
 use crate::geometry::{Bounds, polygon};
 use crate::world::World;
 use crate::world::sectors::{Opening, Sectors};
+
+/// In open country, portals are many and hide little. Once a frame has tried this many, and one for every two faces,
+/// drawing everything is quicker.
+const PATIENCE: usize = 50_000;
+/// Scanning this many rows of a sliver takes as long as trying a portal.
+const ROWS_A_TRY: usize = 32;
 
 /// A window for each numbered thing, and a list of those that have one.
 #[derive(Default)]
@@ -50,8 +57,10 @@ pub struct Windows {
     pub anything: Rect,
     /// A box around all that can be seen, unless `anything` says otherwise.
     pub region: Bounds,
-    waiting: VecDeque<u32>,
+    /// Nearest first, so that most sectors have their whole window by the time they are visited.
+    waiting: BinaryHeap<Reverse<(u32, u32)>>,
     is_waiting: Vec<bool>,
+    tried: usize,
     start: Vec<u32>,
     outline: Outline,
     scanner: Scanner,
@@ -73,16 +82,23 @@ impl Windows {
 
         self.is_waiting.resize(sectors.rooms.len(), false);
         while let Some(room) = self.start.pop() {
-            self.reach(room, view.frame);
+            self.reach(sectors, view, room, view.frame);
         }
         let projector = view.projector();
-        while let Some(room) = self.waiting.pop_front() {
+        self.tried = 0;
+        while let Some(Reverse((_, room))) = self.waiting.pop() {
             self.is_waiting[room as usize] = false;
             let window = self.rooms.windows[room as usize];
-            for opening in &sectors.rooms[room as usize].openings {
+            let openings = &sectors.rooms[room as usize].openings;
+            self.tried += openings.len();
+            if self.tried > PATIENCE + faces.len() / 2 {
+                self.waiting.drain().for_each(|Reverse((_, room))| self.is_waiting[room as usize] = false);
+                return self.rooms.reset(sectors.rooms.len());
+            }
+            for opening in openings {
                 let narrowed = self.through(simd, opening, window, &projector, sectors.reach);
                 if !narrowed.is_empty() {
-                    self.reach(opening.to, narrowed);
+                    self.reach(sectors, view, opening.to, narrowed);
                 }
             }
         }
@@ -99,9 +115,12 @@ impl Windows {
     }
 
     #[inline(always)]
-    fn reach(&mut self, room: u32, window: Rect) {
+    fn reach(&mut self, sectors: &Sectors, view: &View, room: u32, window: Rect) {
         if self.rooms.grow(room, window) && !std::mem::replace(&mut self.is_waiting[room as usize], true) {
-            self.waiting.push_back(room);
+            let bounds = &sectors.rooms[room as usize].bounds;
+            let distance = view.eye.max(bounds.min).min(bounds.max).distance_squared(view.eye);
+            // The bits of a float that is not negative sort as it does.
+            self.waiting.push(Reverse(((distance as f32).to_bits(), room)));
         }
     }
 
@@ -128,6 +147,7 @@ impl Windows {
         if !opening.sliver || narrowed.is_empty() {
             return narrowed;
         }
+        self.tried += narrowed.height() / ROWS_A_TRY;
         self.scanner.set(simd, &self.outline.points, narrowed);
         self.scanner.covered(simd)
     }

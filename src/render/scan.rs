@@ -76,13 +76,19 @@ impl Scanner {
     }
 
     /// The rectangle around the pixels that are really covered.
+    #[inline(always)]
     pub fn covered<S: Simd>(&self, simd: S) -> Rect {
         let mut covered = Rect::EMPTY;
         for top in (self.rect.top..self.rect.bottom).step_by(ROWS) {
             let (left, right) = self.spans(simd, top);
-            for row in (0..ROWS).filter(|&row| left[row] < right[row]) {
-                let y = top + row as i32;
-                covered = covered.union(Rect { left: left[row], top: y, right: right[row], bottom: y + 1 });
+            let filled = left.simd_lt(right);
+            if let rows @ 1.. = filled.to_bitmask() {
+                covered = covered.union(Rect {
+                    left: filled.select(left, i32x8::splat(simd, i32::MAX)).reduce_min(),
+                    right: filled.select(right, i32x8::splat(simd, 0)).reduce_max(),
+                    top: top + rows.trailing_zeros() as i32,
+                    bottom: top + rows.ilog2() as i32 + 1,
+                });
             }
         }
         covered

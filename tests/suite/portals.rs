@@ -164,6 +164,17 @@ fn a_lone_model_gets_no_sectors() {
 }
 
 #[test]
+fn a_frame_with_too_many_portals_draws_everything_and_the_next_culls_again() {
+    let mut scene = rooms(&[[-2.0, -2.0, 2.0, 2.0], [-1.0, -6.0, 1.0, -2.0], [-3.0, -9.0, 3.0, -6.0]]);
+    let onward = scene.portals.iter().find(|portal| (portal.from, portal.to) == (1, 2)).unwrap().clone();
+    scene.portals.extend(vec![onward; 100_000]);
+    let (world, mut renderer) = (compile(Scene { sealed: true, ..scene }), farside::Renderer::new());
+    let mut sectors = |yaw| renderer.count(&world, &pose(0.0, 1.0, 0.0, yaw, 0.0), &plain(), SIZE).unwrap().sectors;
+    assert_eq!([0.0, 180.0].map(&mut sectors), [None, Some(1)]);
+    assert_eq!(same_without_portals(&world, pose(0.0, 1.0, 0.0, 0.0, 0.0)).centre(), BLUE);
+}
+
+#[test]
 fn a_sector_that_leaks_is_named_and_loses_nothing() {
     let mut scene = rooms(&[[-2.0, 0.0, 2.0, 4.0], [-2.0, 4.0, 2.0, 8.0], [-2.0, -4.0, 2.0, 0.0]]);
     scene.portals.retain(|portal| portal.to != 2);
