@@ -4,8 +4,9 @@
 //! surfaces that each pixel was painted with. The pixel is wrong if the ray misses one of them, meets them in another
 //! order, or meets something else before the last.
 //!
-//! Two kinds of tie are not errors: a centre within [`EDGE`] of a polygon's edge may or may not show that polygon, and
-//! where one surface is met in the plane of another, to the tolerance for coplanar faces, either may come first.
+//! Two kinds of tie are not errors. A centre within [`EDGE`] of a polygon's edge, or of the line where two cross, may
+//! show either side of it. Where one surface is met in the plane of another, to the tolerance for coplanar faces,
+//! either may come first.
 
 use glam::{DAffine3, DQuat, DVec3, dvec3};
 
@@ -111,6 +112,8 @@ struct Hit {
     /// How far off the face's plane a metre along the ray leads.
     steepness: f64,
     slack: f64,
+    /// How the distance changes if the ray turns by [`EDGE`] along each axis.
+    drift: DVec3,
     /// It is clear of the face's edges and of the near plane.
     is_sure: bool,
     effect: Effect,
@@ -126,7 +129,8 @@ enum Effect {
 
 impl Hit {
     fn is_clearly_before(&self, other: &Self) -> bool {
-        (other.distance - self.distance) * self.steepness.min(other.steepness) > 2.0 * self.slack.max(other.slack)
+        let gap = other.distance - self.distance - self.drift.distance(other.drift);
+        gap * self.steepness.min(other.steepness) > 2.0 * self.slack.max(other.slack)
     }
 }
 
@@ -258,7 +262,8 @@ impl<'a> Caster<'a> {
             (Alpha::Opaque, _) => Effect::Hides,
             _ => Effect::Tints,
         };
-        Some(Hit { distance, steepness: closing.abs(), slack: f64::from(face.slack), is_sure, effect })
+        let drift = face.plane.pulled_back(&body.to_local).normal * (self.edge * distance / closing);
+        Some(Hit { distance, drift, steepness: closing.abs(), slack: f64::from(face.slack), is_sure, effect })
     }
 }
 

@@ -214,6 +214,21 @@ fn exact_has_no_wrong_pixel_where_many_moving_objects_share_one_place() {
 }
 
 #[test]
+fn a_centre_on_the_line_where_two_faces_cross_is_a_tie() {
+    let mut scene = Scene::default();
+    for (pixel, turn) in [(RED, 0.8), (BLUE, -0.8)] {
+        // Between the middle pixel's centre and the point that is sampled for it.
+        let transform = Transform { rotation: DQuat::from_rotation_y(turn), ..Transform::at(DVec3::X * 1e-4) };
+        let mesh = square(0.5, colour(&mut scene, pixel));
+        scene.add_object(mesh, Object { transform, ..Object::default() });
+    }
+    let (world, camera) = (compile(scene), pose(0.0, 0.0, 100.0, 0.0, 0.0));
+    let left_of_it = render(&world, pose(-0.1, 0.0, 100.0, 0.0, 0.0), plain()).centre();
+    assert_ne!(render(&world, camera, plain()).centre(), left_of_it);
+    assert_eq!(wrong_pixels(&world, camera, plain()), 0);
+}
+
+#[test]
 fn moving_decals_keep_their_order_where_other_objects_cross_them() {
     let mut scene = Scene::default();
     let turned = DQuat::from_rotation_y(1.5);
