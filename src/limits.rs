@@ -43,7 +43,7 @@ pub const TEXELS: usize = 160 << 20;
 /// Pixels along one side of a frame.
 pub const FRAME_SIDE: usize = 8192;
 /// Runs of up to 32 x 8 pixels that polygons paint in one tile of a frame, and fragments in a teaching view.
-pub const STROKES: usize = 2 * TRIANGLES;
+pub const STROKES: usize = 4_000_000;
 /// Depth of includes, and of a figure's joints.
 pub const NESTING: usize = 64;
 /// Lumps in a WAD file, and records in one lump of a map.

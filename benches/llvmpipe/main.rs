@@ -36,7 +36,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .map_err(|error| format!("{error}: this needs Debian's libegl1, libegl-mesa0 and libgl1-mesa-dri"))?;
     println!("{}, {}x{}, {}, {} threads\n", peer.name(), size[0], size[1], filter.name(), rayon::current_num_threads());
     println!(
-        "| Level | Triangles | farside, ms | llvmpipe, ms | Ratio | llvmpipe culled, ms | Ratio | Difference |\n|---|--:|--:|--:|--:|--:|--:|--:|"
+        "| Level | Triangles | farside, ms | llvmpipe, ms | Ratio | llvmpipe culled, ms | Ratio | Difference |\n\
+         |---|--:|--:|--:|--:|--:|--:|--:|"
     );
     let mut worst = (f64::INFINITY, String::new());
     for (level, map) in levels {

@@ -24,8 +24,10 @@ const VERTEX: &str = "#version 330
     void main() { gl_Position = view * vec4(position, 1); place = uv; colour = tint; }";
 /// Without a texture, and with one.
 const FRAGMENTS: [&str; 2] = [
-    "#version 330\nin vec4 colour; out vec4 pixel; void main() { pixel = colour; }",
-    "#version 330\nin vec2 place; in vec4 colour; uniform sampler2D image; out vec4 pixel; void main() { pixel = texture(image, place) * colour; }",
+    "#version 330\nin vec4 colour; out vec4 pixel;
+     void main() { pixel = colour; }",
+    "#version 330\nin vec2 place; in vec4 colour; uniform sampler2D image; out vec4 pixel;
+     void main() { pixel = texture(image, place) * colour; }",
 ];
 
 pub struct Peer {

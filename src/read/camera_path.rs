@@ -140,10 +140,8 @@ impl DecimalMark {
     fn number(&mut self, cell: &str) -> Result<f64> {
         for mark in cell.chars().filter(|c| matches!(c, '.' | ',')) {
             if *self.0.get_or_insert(mark) != mark {
-                bail!(
-                    "{:?} is ambiguous, as the file has both decimal points and commas: save it without thousands separators",
-                    excerpt(cell)
-                );
+                let cure = "save it without thousands separators";
+                bail!("{:?} is ambiguous, as the file has both decimal points and commas: {cure}", excerpt(cell));
             }
         }
         text::number(&cell.replace(',', ".").replace('\u{2212}', "-"))

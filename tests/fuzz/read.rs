@@ -9,7 +9,8 @@ use farside::scene::CameraPath;
 use farside::{Renderer, Scene, Settings, Splits, World};
 use tempfile::TempDir;
 
-static FORMAT: LazyLock<String> = LazyLock::new(|| std::env::var("FORMAT").expect("set FORMAT to an extension, such as obj"));
+static FORMAT: LazyLock<String> =
+    LazyLock::new(|| std::env::var("FORMAT").expect("set FORMAT to an extension, such as obj"));
 
 /// Files for the input to name. It lies four folders deep, since a world looks for files that far above itself.
 static FOLDER: LazyLock<(TempDir, std::path::PathBuf)> = LazyLock::new(|| {
@@ -38,6 +39,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(world) = Scene::load(level).and_then(World::new) else { return };
     let camera = poses.map_or_else(|| world.opening_view(1.5, 1.0), |poses| poses.pose_at(0.05).into());
     for splits in Splits::ALL {
-        _ = Renderer::new().render(&world, &camera, &Settings { splits, time: 1.0, ..Settings::default() }, &mut [0; 36 * 24], 36);
+        _ = Renderer::new().render(
+            &world,
+            &camera,
+            &Settings { splits, time: 1.0, ..Settings::default() },
+            &mut [0; 36 * 24],
+            36,
+        );
     }
 });

@@ -90,7 +90,7 @@ impl Knot {
         self.piles.push(Pile { first: 0, corners: self.corners.len(), is_ordered: false });
         while let Some(pile) = self.piles.pop().filter(|_| !sink.is_full()) {
             self.corners.truncate(pile.corners);
-            self.pieces.extract_if(pile.first.., |piece| !sink.is_open(simd, piece.rect)).for_each(drop);
+            self.drop_covered(simd, pile.first, sink);
             let (first, last) = (self.pieces.get(pile.first), self.pieces.last());
             if pile.is_ordered || first.map(|piece| piece.source) == last.map(|piece| piece.source) {
                 for piece in self.pieces.drain(pile.first..) {
@@ -108,6 +108,18 @@ impl Knot {
         self.piles.clear();
         self.pieces.clear();
         self.corners.clear();
+    }
+
+    #[inline(always)]
+    fn drop_covered<S: Simd>(&mut self, simd: S, first: usize, sink: &impl Sink) {
+        let mut kept = first;
+        for index in first..self.pieces.len() {
+            if sink.is_open(simd, self.pieces[index].rect) {
+                self.pieces.swap(kept, index);
+                kept += 1;
+            }
+        }
+        self.pieces.truncate(kept);
     }
 
     /// Replaces the topmost pile by three: beyond the plane of its largest face, in it, and on the eye's side.

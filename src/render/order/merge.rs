@@ -74,7 +74,7 @@ impl Merger {
 
     #[inline(always)]
     fn divide<S: Simd>(&mut self, simd: S, frame: &Frame, group: Range<usize>, sink: &mut impl Sink) {
-        // Where three bodies or more meet, the small ones wait for the knot, since their planes would multiply the groups.
+        // Among three or more, the small wait for the knot, since their planes would multiply the groups.
         let is_small = |part: &Part| part.is_small(frame, group.len());
         let rank = |part: &Part| (group.len() > 2 && !is_small(part), part.bounds.size().element_sum());
         let ranked = group.clone().map(|index| (rank(&self.parts[index]), index));

@@ -126,19 +126,6 @@ impl<'a> Cells<'a> {
         [first, first + b, first + 2.0 * b, first + 3.0 * b]
     }
 
-    /// Something linear over the face, at each pixel of a cell.
-    #[inline(always)]
-    pub fn in_perspective<S: Simd>(
-        &self,
-        simd: S,
-        cell: usize,
-        function: Linear,
-        scales: &Rows<S::f32s>,
-    ) -> Rows<S::f32s> {
-        let values = self.evaluate(simd, cell, function);
-        rows!(|row| values[row] * scales[row])
-    }
-
     /// Paints a cell's wanted pixels over what is there.
     #[inline(always)]
     pub fn cover<S: Simd>(&self, simd: S, cell: usize, colours: Rows<S::u32s>, tile: &mut [&mut [u32]]) {

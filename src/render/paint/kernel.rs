@@ -6,26 +6,24 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::brush::{Brush, Light, Linear};
-use super::cells::{BATCH, Cells, Rows, TALL, rows};
+use super::brush::{Brush, Light};
+use super::cells::{BATCH, Cells, TALL, rows};
 use super::colours::Colours;
-use super::curves::{Columns, Curves, Demand};
+use super::curves::{Curves, Demand};
 use super::gather::Gather;
 use super::light::{COLOURED, FLAT, GREY, Lights, MAPPED};
 use super::lookup::{self, Lookup};
 use super::pen::Pen;
+use super::perspective::Perspective;
 use crate::render::settings::Filter;
 
 /// What the stages hand on.
 pub struct Kernel<S: Simd> {
     filter: Filter,
-    /// One over the divisor.
-    scales: [Rows<S::f32s>; BATCH],
+    perspective: Perspective<S>,
     lights: Lights<S>,
     levels: [u32; BATCH],
     texture_curves: Curves,
-
-    columns: Columns<S>,
     gather: Gather<S>,
 }
 
@@ -34,12 +32,10 @@ impl<S: Simd> Kernel<S> {
     pub fn new(simd: S, filter: Filter) -> Self {
         Self {
             filter,
-            scales: [[S::f32s::splat(simd, 0.0); _]; _],
+            perspective: Perspective::new(simd),
             lights: Lights::new(simd),
             levels: [0; _],
             texture_curves: Curves::NONE,
-
-            columns: Columns::new(simd),
             gather: Gather::new(simd),
         }
     }
@@ -67,11 +63,11 @@ impl<S: Simd> Kernel<S> {
         tile: &mut [&mut [u32]],
     ) {
         let fitted = self.fit_texture(simd, brush, cells) & self.lights.fit::<LIGHT>(simd, brush, cells);
-        self.divide(simd, brush.divisor, cells, fitted);
+        self.perspective.divide(simd, brush.divisor, cells, fitted);
 
         match LIGHT {
-            GREY | COLOURED => self.lights.blend_corners::<LIGHT>(simd, brush, cells, &self.columns, &self.scales),
-            MAPPED => self.lights.read_map(simd, brush, cells, &self.columns, &self.scales, &mut self.gather),
+            GREY | COLOURED => self.lights.blend_corners::<LIGHT>(simd, brush, cells, &self.perspective),
+            MAPPED => self.lights.read_map(simd, brush, cells, &self.perspective, &mut self.gather),
             _ => {}
         }
         let mut pen = Pen::<S, LIGHT, SEE_THROUGH>::new(simd, brush, cells, &self.lights.of_cells, tile);
@@ -85,10 +81,10 @@ impl<S: Simd> Kernel<S> {
         let lookup = Lookup {
             simd,
             cells,
-            scales: &self.scales,
+            perspective: &self.perspective,
             levels: &self.levels,
             curves: &self.texture_curves,
-            columns: &self.columns,
+
             texture: *texture,
             divisor: brush.divisor,
             panorama: brush.panorama,
@@ -129,18 +125,5 @@ impl<S: Simd> Kernel<S> {
             );
         }
         self.texture_curves.fitted
-    }
-
-    /// Two rows share a division, since a product's reciprocal gives both of theirs.
-    #[inline(always)]
-    fn divide(&mut self, simd: S, divisor: Linear, cells: &Cells, fitted: u64) {
-        if fitted.trailing_ones() as usize >= cells.patches {
-            return;
-        }
-        for cell in cells.all().filter(|&cell| fitted >> cells.patch(cell) & 1 == 0) {
-            let ([a, b, c, d], one) = (cells.evaluate(simd, cell, divisor), S::f32s::splat(simd, 1.0));
-            let (upper, lower) = (one / (a * b), one / (c * d));
-            self.scales[cell] = [upper * b, upper * a, lower * d, lower * c];
-        }
     }
 }

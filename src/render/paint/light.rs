@@ -5,9 +5,10 @@ use fearless_simd::prelude::*;
 use super::brush::{Brush, FINE_BITS};
 use super::cells::{BATCH, Cells, Rows, rows};
 use super::colours::Colours;
-use super::curves::{Columns, Curves, Demand};
+use super::curves::{Curves, Demand};
 use super::gather::{Gather, Places};
 use super::lookup;
+use super::perspective::Perspective;
 
 /// The kinds of light, so that each has its own copy of the last loop.
 pub const FLAT: u8 = 0;
@@ -55,27 +56,26 @@ impl<S: Simd> Lights<S> {
         simd: S,
         brush: &Brush,
         cells: &Cells,
-        columns: &Columns<S>,
-        scales: &[Rows<S::f32s>; BATCH],
+        perspective: &Perspective<S>,
     ) {
         let (full, [red, green, blue], [first, second]) = (brush.full_light(), brush.shade, &self.curves);
         for cell in cells.all() {
-            let (scales, lights) = (&scales[cell], &mut self.of_cells[cell]);
+            let lights = &mut self.of_cells[cell];
             if first.has(cells.patch(cell)) {
-                let red_blue = first.at(simd, columns, cells, cell);
+                let red_blue = perspective.curved(simd, cells, cell, first);
                 rows!(|row| lights[row].red_blue = red_blue[row] >> FINE_BITS);
                 if LIGHT == COLOURED {
-                    let green = second.at(simd, columns, cells, cell);
+                    let green = perspective.curved(simd, cells, cell, second);
                     rows!(|row| lights[row].alpha_green = green[row] >> FINE_BITS);
                 }
                 continue;
             }
-            let red = channel::<S>(cells.in_perspective(simd, cell, red, scales), full);
+            let red = channel::<S>(perspective.divided(simd, cells, cell, red), full);
             if LIGHT == GREY {
                 rows!(|row| lights[row].red_blue = (red[row] | (red[row] << 16)).bitcast());
             } else {
-                let green = channel::<S>(cells.in_perspective(simd, cell, green, scales), full);
-                let blue = channel::<S>(cells.in_perspective(simd, cell, blue, scales), full);
+                let green = channel::<S>(perspective.divided(simd, cells, cell, green), full);
+                let blue = channel::<S>(perspective.divided(simd, cells, cell, blue), full);
                 *lights = rows!(|row| Colours::from_channels(red[row], green[row], blue[row]));
             }
         }
@@ -88,8 +88,7 @@ impl<S: Simd> Lights<S> {
         simd: S,
         brush: &Brush,
         cells: &Cells,
-        columns: &Columns<S>,
-        scales: &[Rows<S::f32s>; BATCH],
+        perspective: &Perspective<S>,
         gather: &mut Gather<S>,
     ) {
         let ((texels, image), [u, v, _], [curves, _]) = (&brush.lightmap, brush.shade, &self.curves);
@@ -100,10 +99,9 @@ impl<S: Simd> Lights<S> {
             #[inline(always)]
             |cell| {
                 let [_, upper, lower, _] = if curves.has(cells.patch(cell)) {
-                    curves.at(simd, columns, cells, cell)
+                    perspective.curved(simd, cells, cell, curves)
                 } else {
-                    let scales = &scales[cell];
-                    let uv = [cells.in_perspective(simd, cell, u, scales), cells.in_perspective(simd, cell, v, scales)];
+                    let uv = [perspective.divided(simd, cells, cell, u), perspective.divided(simd, cells, cell, v)];
                     lookup::paired::<S>(image, uv, [true; 2])
                 };
                 // Seeing that the size never changes, the compiler would widen it once and spoil `high_product`.

@@ -9,8 +9,9 @@ use fearless_simd::prelude::*;
 
 use super::brush::{Brush, Linear, Panorama, Texturing};
 use super::cells::{BATCH, Cells, Rows, TALL, WIDEST, rows};
-use super::curves::{Columns, Curves};
+use super::curves::Curves;
 use super::gather::Places;
+use super::perspective::Perspective;
 use crate::world::mipmap::{Image, LEVELS, REPEAT};
 
 /// For each patch, the mip level whose texels are nearest a pixel in size. A vector holds several patches here.
@@ -38,10 +39,10 @@ pub fn choose_levels<S: Simd>(simd: S, brush: &Brush, texture: &Texturing, cells
 pub struct Lookup<'a, S: Simd> {
     pub simd: S,
     pub cells: &'a Cells<'a>,
-    pub scales: &'a [Rows<S::f32s>; BATCH],
+    pub perspective: &'a Perspective<S>,
     pub levels: &'a [u32; BATCH],
     pub curves: &'a Curves,
-    pub columns: &'a Columns<S>,
+
     pub texture: Texturing<'a>,
     pub divisor: Linear,
     pub panorama: Option<Panorama>,
@@ -52,7 +53,7 @@ impl<'a, S: Simd> Lookup<'a, S> {
     pub fn places(&self, cell: usize) -> Places<'a, S> {
         let image = &self.texture.mipmap.levels[self.levels[self.cells.patch(cell)] as usize % LEVELS];
         let coordinates = if self.curves.has(self.cells.patch(cell)) {
-            self.curves.at(self.simd, self.columns, self.cells, cell)
+            self.perspective.curved(self.simd, self.cells, cell, self.curves)
         } else {
             paired::<S>(image, self.coordinates(cell), self.texture.mipmap.clamped)
         };
@@ -63,10 +64,7 @@ impl<'a, S: Simd> Lookup<'a, S> {
     fn coordinates(&self, cell: usize) -> [Rows<S::f32s>; 2] {
         let (simd, cells, [u, v]) = (self.simd, self.cells, self.texture.uv);
         let Some(sky) = self.panorama else {
-            return [
-                cells.in_perspective(simd, cell, u, &self.scales[cell]),
-                cells.in_perspective(simd, cell, v, &self.scales[cell]),
-            ];
+            return [self.perspective.divided(simd, cells, cell, u), self.perspective.divided(simd, cells, cell, v)];
         };
         let (x, y, z) =
             (cells.evaluate(simd, cell, u), cells.evaluate(simd, cell, v), cells.evaluate(simd, cell, self.divisor));

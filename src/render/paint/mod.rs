@@ -14,6 +14,7 @@ mod kernel;
 mod light;
 mod lookup;
 mod pen;
+mod perspective;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;

@@ -85,7 +85,11 @@ pub fn plot(title: &str, [across, up]: [&str; 2], series: &[Series]) -> Result<M
     draw().map_err(Error::new)?;
     Ok(html! {
         h2 { (title) }
-        p.legend { @for (series, RGBColor(r, g, b)) in series.iter().zip(colours()) { span style={ "border-color: rgb(" (r) "," (g) "," (b) ")" } { (series.name) } } }
+        p.legend {
+            @for (series, RGBColor(r, g, b)) in series.iter().zip(colours()) {
+                span style={ "border-color: rgb(" (r) "," (g) "," (b) ")" } { (series.name) }
+            }
+        }
         (PreEscaped(svg))
     })
 }

@@ -77,7 +77,8 @@ pub fn text(results: &Results) -> String {
 /// One row for each timed frame. No cell comes from the level, so none can be taken for a formula.
 pub fn csv(results: &Results, frames: &[&[Stats]]) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let header = "size,threads,simd,filter,splits,trim,portals,pass,frame,ms,portals_ms,sort_ms,trim_ms,paint_ms,sectors,polygons,overdraw";
+    let header = "size,threads,simd,filter,splits,trim,portals,pass,frame,\
+        ms,portals_ms,sort_ms,trim_ms,paint_ms,sectors,polygons,overdraw";
     writer.write_record(header.split(',')).map_err(Error::new)?;
     for (Run { setup, .. }, frames) in results.runs.iter().zip(frames) {
         for (index, frame) in frames.iter().enumerate() {

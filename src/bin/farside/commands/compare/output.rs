@@ -89,11 +89,15 @@ pub fn page(study: &mut Study, comparison: &Comparison) -> Result<String> {
             .take(WORST)
             .try_for_each(|frame| wipe(study, mode.splits, frame).map(|wipe| wipes.push(wipe)))?;
     }
+    let errors = series(|mode| mode.wrong_by_frame.iter().map(|&wrong| wrong as f64).collect());
     let body = html! {
-        p { (comparison.heading()) ". A pixel is wrong when it shows another surface than a ray through its centre meets first." }
+        p {
+            (comparison.heading())
+            ". A pixel is wrong when it shows another surface than a ray through its centre meets first."
+        }
         (report::table(&comparison.table()))
         p { (comparison.portals()) }
-        (report::plot("Wrong pixels along the path", ["frame", "pixels"], &series(|mode| mode.wrong_by_frame.iter().map(|&wrong| wrong as f64).collect()))?)
+        (report::plot("Wrong pixels along the path", ["frame", "pixels"], &errors)?)
         (report::plot("Frame time along the path", ["frame", "ms"], &series(|mode| mode.ms_by_frame.clone()))?)
         h2 { "The worst frames" }
         @if wipes.is_empty() { p { "No order got a pixel wrong." } } @else {
@@ -123,9 +127,11 @@ fn wipe(study: &mut Study, splits: Splits, frame: usize) -> Result<Markup> {
                 img.marked src=(report::embedded(&marked)?) alt="Its wrong pixels";
                 img.right src=(report::embedded(&exact)?) alt="The frame under exact";
             }
-            input type="range" min="0" max="100" value=(start) aria-label="Wipe" oninput="this.parentNode.style.setProperty('--at', this.value + '%')";
+            input type="range" min="0" max="100" value=(start) aria-label="Wipe"
+                oninput="this.parentNode.style.setProperty('--at', this.value + '%')";
             figcaption {
-                "Frame " (frame) ": " b { (splits.name()) } " on the left, with " (wrong) " wrong pixels; " b { "exact" } " on the right. "
+                "Frame " (frame) ": " b { (splits.name()) } " on the left, with " (wrong) " wrong pixels; "
+                b { "exact" } " on the right. "
                 code { "--camera " (study.shots[frame].camera.pose) " --time " (study.shots[frame].time) }
             }
         }
