@@ -150,6 +150,12 @@ impl<'a> Frame<'a> {
         self.bodies[surface.body as usize].placement.first_id + surface.face
     }
 
+    /// Of surfaces in one plane, the greatest shows: a front over a back, and then the later over the earlier.
+    #[inline(always)]
+    pub fn layer(&self, surface: Surface) -> (bool, u32) {
+        (surface.front, self.id(surface))
+    }
+
     /// Where a face can show.
     #[inline(always)]
     pub fn window(&self, body: u32, face: u32, group: u32) -> Rect {

@@ -67,7 +67,7 @@ pub struct Windows {
 }
 
 impl Windows {
-    /// Without sectors, or with the eye in none of them, everything is drawn.
+    /// Without sectors, with the eye in none of them, or past [`PATIENCE`], everything is drawn.
     #[simd]
     pub fn find<S: Simd>(&mut self, simd: S, world: &World, sectors: Option<&Sectors>, view: &View) {
         let faces = &world.level().faces;

@@ -69,6 +69,17 @@ impl Rect {
         }
     }
 
+    /// Divided across its longer side. The first half of a single pixel is empty.
+    #[inline(always)]
+    pub fn halves(self) -> [Self; 2] {
+        let (x, y) = (self.left.midpoint(self.right), self.top.midpoint(self.bottom));
+        if self.width() > self.height() {
+            [Self { right: x, ..self }, Self { left: x, ..self }]
+        } else {
+            [Self { bottom: y, ..self }, Self { top: y, ..self }]
+        }
+    }
+
     pub fn width(&self) -> usize {
         (self.right - self.left) as usize
     }

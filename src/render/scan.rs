@@ -81,11 +81,11 @@ impl Scanner {
         let mut covered = Rect::EMPTY;
         for top in (self.rect.top..self.rect.bottom).step_by(ROWS) {
             let (left, right) = self.spans(simd, top);
-            let filled = left.simd_lt(right);
-            if let rows @ 1.. = filled.to_bitmask() {
+            let (filled, left, right) = extent(left, right);
+            if let rows @ 1.. = filled {
                 covered = covered.union(Rect {
-                    left: filled.select(left, i32x8::splat(simd, i32::MAX)).reduce_min(),
-                    right: filled.select(right, i32x8::splat(simd, 0)).reduce_max(),
+                    left,
+                    right,
                     top: top + rows.trailing_zeros() as i32,
                     bottom: top + rows.ilog2() as i32 + 1,
                 });
@@ -93,6 +93,14 @@ impl Scanner {
         }
         covered
     }
+}
+
+/// A bit for each of eight spans that holds a pixel, and the leftmost start and rightmost end of those.
+#[inline(always)]
+pub fn extent<S: Simd>(left: i32x8<S>, right: i32x8<S>) -> (u64, i32, i32) {
+    let (simd, filled) = (left.simd, left.simd_lt(right));
+    let leftmost = filled.select(left, i32x8::splat(simd, i32::MAX)).reduce_min();
+    (filled.to_bitmask(), leftmost, filled.select(right, i32x8::splat(simd, 0)).reduce_max())
 }
 
 /// The x and y of four corners from `first`. Past the last, the first corner stands in, which closes the ring.

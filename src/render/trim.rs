@@ -12,7 +12,7 @@ use glam::{DVec2, DVec3};
 use super::frame::Surface;
 use super::order::{List, Sink};
 use super::rect::Rect;
-use super::scan::{ROWS, Scanner};
+use super::scan::{ROWS, Scanner, extent};
 use crate::limits;
 
 /// Pixels across a block.
@@ -98,12 +98,8 @@ impl Strokes {
             let (left, right) = self.scanner.spans(simd, self.tile.top + (row * ROWS) as i32);
             let mut crossed = under;
             if under.count_ones() > 2 {
-                let filled = left.simd_lt(right);
-                if filled.all_false() {
-                    continue;
-                }
-                let leftmost = filled.select(left, i32x8::splat(simd, i32::MAX)).reduce_min();
-                crossed = self.blocks_between(leftmost, filled.select(right, i32x8::splat(simd, 0)).reduce_max());
+                let (1.., leftmost, rightmost) = extent(left, right) else { continue };
+                crossed = self.blocks_between(leftmost, rightmost);
             }
             let mut closed = 0;
             for column in ones(self.open_blocks[row] & crossed) {

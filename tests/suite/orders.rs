@@ -188,9 +188,13 @@ fn exact_has_no_wrong_pixel_among_moving_crossing_objects() {
 #[test]
 fn exact_has_no_wrong_pixel_where_many_moving_objects_share_one_place() {
     let mut random = Rng::with_seed(8);
-    for (count, sides, alpha) in
-        [(300, 4, Alpha::Opaque), (30, 16, Alpha::Opaque), (2, 60, Alpha::Opaque), (8, 6, Alpha::Blend)]
-    {
+    for (count, sides, alpha) in [
+        (300, 4, Alpha::Opaque),
+        (30, 16, Alpha::Opaque),
+        (2, 60, Alpha::Opaque),
+        (8, 6, Alpha::Blend),
+        (3, 30, Alpha::Blend),
+    ] {
         let mut scene = Scene::default();
         let material = scene.add_material(Material { alpha, opacity: 0.5, two_sided: true, ..Material::default() });
         place(&mut scene, shapes::sphere(1.1, 24, material), DVec3::X);
@@ -226,6 +230,22 @@ fn a_centre_on_the_line_where_two_faces_cross_is_a_tie() {
     let left_of_it = render(&world, pose(-0.1, 0.0, 100.0, 0.0, 0.0), plain()).centre();
     assert_ne!(render(&world, camera, plain()).centre(), left_of_it);
     assert_eq!(wrong_pixels(&world, camera, plain()), 0);
+}
+
+#[test]
+fn a_face_elsewhere_in_their_plane_does_not_decide_between_two_moving_faces() {
+    let centre = |elsewhere: f64| {
+        let mut scene = Scene::default();
+        // The green is a hair above the red: by its own size it is in their plane, and by the red's it is not.
+        for (half, pixel, at) in
+            [(30.0, WHITE, dvec3(elsewhere, 0.0, 0.0)), (4.0, GREEN, DVec3::Z * 1e-5), (0.3, RED, DVec3::ZERO)]
+        {
+            let mesh = square(half, colour(&mut scene, pixel));
+            scene.add_object(mesh, Object { transform: Transform::at(at), motion: Motion::Held, ..Object::default() });
+        }
+        render(&compile(scene), pose(0.0, 0.0, 5.0, 0.0, 0.0), plain()).centre()
+    };
+    assert_eq!([32.0, 99.0].map(centre), [GREEN; 2]);
 }
 
 #[test]

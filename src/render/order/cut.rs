@@ -14,7 +14,7 @@ pub struct Cut {
     pub keeps: [bool; 2],
 }
 
-/// Where a part of a face is. It counts as in the plane on the same terms as when the tree was built.
+/// Where a part of a face is. Within the face's own slack, it is in the plane.
 #[inline(always)]
 pub fn side_of(ring: &[DVec3], plane: &Plane, shape: &Shape, face: u32) -> Side {
     let distances = plane.distances(ring);

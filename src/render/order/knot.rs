@@ -4,7 +4,6 @@
 //! polygons do. So the polygons that may show are gathered, and divided by their own planes, the largest first. As the
 //! near side is drawn, more and more of the far side is found to be covered, and is dropped.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use fearless_simd::Simd;
@@ -18,6 +17,10 @@ use crate::render::frame::{Frame, Surface};
 use crate::render::rect::Rect;
 use crate::render::view::Outline;
 
+/// A smaller pile is never halved on screen.
+const LARGE: usize = 256;
+
+#[derive(Clone)]
 struct Piece {
     surface: Surface,
     /// The subtree that it came from. Those from one are in order already.
@@ -32,7 +35,6 @@ struct Pile {
     first: usize,
     /// How many are in use by then.
     corners: usize,
-    is_ordered: bool,
 }
 
 /// The pieces and their corners are stacks: those of the topmost pile come last.
@@ -41,7 +43,7 @@ pub struct Knot {
     pieces: Vec<Piece>,
     corners: Vec<DVec3>,
     piles: Vec<Pile>,
-    /// In front of a plane, behind it, and in it.
+    /// In front of a face's plane, behind it, and the face itself.
     sides: [Vec<Piece>; 3],
     ring: Vec<DVec3>,
     outline: Outline,
@@ -87,12 +89,12 @@ impl Knot {
     /// Hands the sink all that was gathered, near to far.
     #[simd]
     pub fn order<S: Simd>(&mut self, simd: S, frame: &Frame, sink: &mut impl Sink) {
-        self.piles.push(Pile { first: 0, corners: self.corners.len(), is_ordered: false });
+        self.piles.push(Pile { first: 0, corners: self.corners.len() });
         while let Some(pile) = self.piles.pop().filter(|_| !sink.is_full()) {
             self.corners.truncate(pile.corners);
             self.drop_covered(simd, pile.first, sink);
             let (first, last) = (self.pieces.get(pile.first), self.pieces.last());
-            if pile.is_ordered || first.map(|piece| piece.source) == last.map(|piece| piece.source) {
+            if first.map(|piece| piece.source) == last.map(|piece| piece.source) {
                 for piece in self.pieces.drain(pile.first..) {
                     let (ring, projector) =
                         (&self.corners[piece.corners], &frame.bodies[piece.surface.body as usize].projector);
@@ -101,7 +103,7 @@ impl Knot {
                         sink.take(simd, piece.surface, ring, &self.outline.points, rect);
                     }
                 }
-            } else {
+            } else if !self.halve(pile.first) {
                 self.divide(simd, frame, pile.first);
             }
         }
@@ -122,7 +124,31 @@ impl Knot {
         self.pieces.truncate(kept);
     }
 
-    /// Replaces the topmost pile by three: beyond the plane of its largest face, in it, and on the eye's side.
+    /// Replaces the topmost pile by one for each half of its rectangle, if it is large and few pieces are in both.
+    /// The planes of a curved surface would each take only a piece or two off it.
+    #[inline(always)]
+    fn halve(&mut self, first: usize) -> bool {
+        let pieces = &self.pieces[first..];
+        if pieces.len() < LARGE {
+            return false;
+        }
+        let halves = pieces.iter().fold(Rect::EMPTY, |whole, piece| whole.union(piece.rect)).halves();
+        let within = |half: Rect| {
+            let cropped =
+                pieces.iter().map(move |piece| Piece { rect: piece.rect.intersection(half), ..piece.clone() });
+            cropped.filter(|piece| !piece.rect.is_empty())
+        };
+        let in_both = within(halves[0]).count() + within(halves[1]).count() - pieces.len();
+        if halves[0].is_empty() || in_both > pieces.len() / 4 {
+            return false;
+        }
+        self.sides.iter_mut().zip(halves).for_each(|(side, half)| side.extend(within(half)));
+        self.pieces.truncate(first);
+        (0..2).for_each(|side| self.pile_up(side));
+        true
+    }
+
+    /// Replaces the topmost pile by three: beyond the plane of its largest face, that face, and on the eye's side.
     #[inline(always)]
     fn divide<S: Simd>(&mut self, simd: S, frame: &Frame, first: usize) {
         let face = |surface: Surface| &frame.shape(surface.body).faces[surface.face as usize];
@@ -132,6 +158,7 @@ impl Knot {
         let Some((_, largest)) = surfaces.reduce(|a, b| if b.0 > a.0 { b } else { a }) else { return };
         let plane = face(largest).plane.pulled_back(&frame.bodies[largest.body as usize].to_local);
 
+        let near = usize::from(plane.distance(frame.view.eye) < 0.0);
         let mut pulled_back: Option<(u32, Plane)> = None;
         for piece in self.pieces.drain(first..) {
             let Surface { body, face, .. } = piece.surface;
@@ -140,7 +167,13 @@ impl Knot {
             let (_, local) =
                 *pulled_back.get_or_insert_with(|| (body, plane.pulled_back(&placed.placement.transform).normalized()));
             let ring = &self.corners[piece.corners.clone()];
-            let side = if piece.surface == largest { Side::On } else { side_of(ring, &local, shape, face) };
+            let side = match side_of(ring, &local, shape, face) {
+                _ if piece.surface == largest => Side::On,
+                // Two others in this plane may not be in each other's, so they are left to settle that themselves.
+                Side::On if (frame.layer(piece.surface) > frame.layer(largest)) == (near == 0) => Side::Front,
+                Side::On => Side::Back,
+                side => side,
+            };
             if side != Side::Both {
                 self.sides[side as usize].push(piece);
                 continue;
@@ -161,12 +194,12 @@ impl Knot {
                 }
             }
         }
-        // In one plane, a front shows over a back, and then the later over the earlier.
-        let (near, on) = (usize::from(plane.distance(frame.view.eye) < 0.0), Side::On as usize);
-        self.sides[on].sort_by_key(|piece| Reverse((piece.surface.front, frame.id(piece.surface))));
-        for side in [1 - near, on, near] {
-            self.piles.push(Pile { first: self.pieces.len(), corners: self.corners.len(), is_ordered: side == on });
-            self.pieces.append(&mut self.sides[side]);
-        }
+        [1 - near, Side::On as usize, near].into_iter().for_each(|side| self.pile_up(side));
+    }
+
+    #[inline(always)]
+    fn pile_up(&mut self, side: usize) {
+        self.piles.push(Pile { first: self.pieces.len(), corners: self.corners.len() });
+        self.pieces.append(&mut self.sides[side]);
     }
 }

@@ -21,7 +21,7 @@ struct Key {
     /// Keeps such an object's polygons together.
     object: u32,
     inner: (bool, i32),
-    /// Of two at one depth, a front shows over a back and the later over the earlier.
+    /// See [`Frame::layer`].
     tie: (bool, u32),
 }
 
@@ -101,14 +101,15 @@ impl Sorter {
         // The bits of a float that is not negative sort as it does.
         let far_first = |depth: f64| (!depth_type.behind, -((depth.max(0.0) as f32).to_bits() as i32));
         let centre_depth = || (frame.view.to_eye * (home.centre - frame.view.eye)).z;
+        let surface = Surface { body, face: index as u32, front, opaque: face.opaque };
         let key = Key {
             list: home.list.map_or(0, |list| self.ranks[list]),
             outer: far_first(if depth_type.whole { centre_depth() } else { depth }),
             object: if depth_type.whole { home.object + 1 } else { 0 },
             inner: far_first(depth),
-            tie: (front, placed.placement.first_id + index as u32),
+            tie: frame.layer(surface),
         };
-        let surface = Surface { body, face: index as u32, front, opaque: face.opaque };
+
         self.keyed.push((key, list.entry(surface, &self.outline.points, rect)));
     }
 }
