@@ -39,7 +39,6 @@ mod write;
 pub use error::{Error, Result, printable};
 pub use geometry::Bounds;
 pub use glam;
-
 pub use read::{BUILT_IN, BuiltIn, LoadOptions};
 pub use reference::Reference;
 pub use render::{Filter, InstructionSet, Renderer, Settings, Splits, Stages, Stats};

@@ -9,7 +9,6 @@
 //! either may come first.
 
 use glam::{DAffine3, DQuat, DVec3, dvec3};
-
 use smallvec::SmallVec;
 
 use crate::error::Result;

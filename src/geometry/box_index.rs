@@ -1,7 +1,6 @@
 //! Shortlists boxes along a ray or near a place, so that exact tests run on few of them.
 
 use glam::{DVec3, Vec3A, Vec4};
-
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::node::Bvh2Node;

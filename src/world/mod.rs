@@ -61,7 +61,6 @@ pub struct World {
     // Not every frame needs these two, so the first that does builds them.
     found_sectors: OnceLock<Option<Sectors>>,
     classic: OnceLock<ClassicTree>,
-
     sector_names: Vec<String>,
     splits: Vec<Split>,
     areas: Vec<Area>,

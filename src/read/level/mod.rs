@@ -3,7 +3,6 @@
 mod format;
 mod materials;
 mod objects;
-
 mod primitives;
 mod rooms;
 

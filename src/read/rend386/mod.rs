@@ -20,7 +20,6 @@ use glam::DVec3;
 
 use self::model::Node;
 use self::wld::Reader;
-
 use crate::error::{Result, bail};
 use crate::scene::Scene;
 use crate::{files, limits};

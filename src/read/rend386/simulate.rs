@@ -9,7 +9,6 @@ use glam::DVec3;
 
 use super::animation::{Action, Machine, Operation};
 use super::model::{Model, Placing, millimetres};
-
 use crate::scene::Keys;
 
 /// Seconds from one step to the next.

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use fearless_simd::Simd;
-
 use glam::{DVec2, DVec3};
 
 use super::Sink;

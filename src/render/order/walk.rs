@@ -11,7 +11,6 @@ use super::Sink;
 use super::cut::{Cut, cut_down};
 use crate::geometry::Side;
 use crate::render::frame::{Frame, Surface};
-
 use crate::render::rect::Rect;
 use crate::render::view::Outline;
 use crate::world::LEVEL;

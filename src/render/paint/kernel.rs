@@ -84,7 +84,6 @@ impl<S: Simd> Kernel<S> {
             perspective: &self.perspective,
             levels: &self.levels,
             curves: &self.texture_curves,
-
             texture: *texture,
             divisor: brush.divisor,
             panorama: brush.panorama,

@@ -42,7 +42,6 @@ pub struct Lookup<'a, S: Simd> {
     pub perspective: &'a Perspective<S>,
     pub levels: &'a [u32; BATCH],
     pub curves: &'a Curves,
-
     pub texture: Texturing<'a>,
     pub divisor: Linear,
     pub panorama: Option<Panorama>,
