@@ -13,10 +13,9 @@ use smallvec::SmallVec;
 
 use crate::error::Result;
 use crate::geometry::{BoxIndex, polygon};
-use crate::limits;
 use crate::render::frame::Frame;
 use crate::render::trim::Strokes;
-use crate::render::{Renderer, Settings};
+use crate::render::{Renderer, Settings, check_view};
 use crate::scene::{Alpha, Camera, Mapping};
 use crate::world::shape::Shape;
 use crate::world::{Placement, World};
@@ -55,11 +54,9 @@ impl Reference {
         [width, height]: [usize; 2],
     ) -> Result<Vec<Vec<bool>>> {
         let time = settings.first().map_or(0.0, |first| first.time);
-        limits::check(width.max(height), limits::FRAME_SIDE, "pixels a side")?;
+        check_view(camera, time, [width, height])?;
         self.verdicts.clear();
         self.verdicts.resize(width * height, Verdict::default());
-        camera.check()?;
-        limits::check_number(time)?;
         let caster = Caster::new(world, camera, time, [width, height]);
         let mut judge = |settings: &Settings| {
             let settings = Settings { time, ..*settings };

@@ -67,7 +67,13 @@ impl Plane {
         Self { normal: -self.normal, offset: -self.offset }
     }
 
-    /// Facing one of its sides: 0 is the front, and 1 the back.
+    /// The side that holds a point: 0 in front or on it, 1 behind.
+    #[inline]
+    pub(crate) fn side(&self, point: DVec3) -> usize {
+        usize::from(self.distance(point) < 0.0)
+    }
+
+    /// Facing that side.
     #[inline]
     pub(crate) fn towards(self, side: usize) -> Self {
         if side == 0 { self } else { self.flipped() }

@@ -149,12 +149,17 @@ impl Renderer {
         if pixels == 0 || width == 0 || !pixels.is_multiple_of(width) {
             bail!("{pixels} pixels do not make whole rows of {width}");
         }
-        limits::check(width.max(pixels / width), limits::FRAME_SIDE, "pixels a side")?;
-        limits::check_number(settings.time)?;
-        camera.check()?;
+        check_view(camera, settings.time, [width, pixels / width])?;
         let view = View::new(camera, width, pixels / width, world.near);
         Ok((self.stage.set(self.crew.instructions.level, world, camera, settings, view), &mut self.crew))
     }
+}
+
+/// Refuses a size past the limit, and a time or a camera that cannot be rendered.
+pub(crate) fn check_view(camera: &Camera, time: f64, [width, height]: [usize; 2]) -> Result<()> {
+    limits::check(width.max(height), limits::FRAME_SIDE, "pixels a side")?;
+    limits::check_number(time)?;
+    camera.check()
 }
 
 impl Crew {

@@ -81,8 +81,7 @@ impl Scanner {
         let mut covered = Rect::EMPTY;
         for top in (self.rect.top..self.rect.bottom).step_by(ROWS) {
             let (left, right) = self.spans(simd, top);
-            let (filled, left, right) = extent(left, right);
-            if let rows @ 1.. = filled {
+            if let (rows @ 1.., left, right) = extent(left, right) {
                 covered = covered.union(Rect {
                     left,
                     right,

@@ -78,7 +78,7 @@ impl ClassicTree {
         }
         for (index, list) in self.lists.iter().enumerate() {
             if let Some((plane, front)) = list.split {
-                let behind = usize::from(plane.distance(eye) < 0.0);
+                let behind = plane.side(eye);
                 let (near, far) = (front + behind, front + 1 - behind);
                 ranks[far] = ranks[index];
                 ranks[index] += sizes[far];
@@ -106,7 +106,7 @@ impl ClassicTree {
     fn descend(&self, point: DVec3, stops_at: impl Fn(&Plane) -> bool) -> usize {
         let mut list = 0;
         while let Some((plane, front)) = self.lists[list].split.filter(|(plane, _)| !stops_at(plane)) {
-            list = front + usize::from(plane.distance(point) < 0.0);
+            list = front + plane.side(point);
         }
         list
     }

@@ -34,8 +34,8 @@ pub fn viewpoint(world: &World, word: &str) -> Result<NamedCamera> {
 }
 
 /// A lone model is seen as if it were within arm's reach, whatever its size.
-pub fn eye_distance(world: &World) -> f64 {
-    if world.is_walkable() { EYE_DISTANCE } else { world.bounds().size().length() / 30.0 }
+pub fn eye_distance(world: &World, is_walkable: bool) -> f64 {
+    if is_walkable { EYE_DISTANCE } else { world.bounds().size().length() / 30.0 }
 }
 
 impl LessonArgs {
@@ -47,7 +47,7 @@ impl LessonArgs {
             progress: None,
             wipe: self.wipe.map(|splits| (splits, 0.5)),
             errors: self.errors,
-            stereo: self.stereo.map(|stereo| (stereo, eye_distance(world))),
+            stereo: self.stereo.map(|stereo| (stereo, eye_distance(world, world.is_walkable()))),
         })
     }
 }

@@ -158,7 +158,7 @@ impl Knot {
         let Some((_, largest)) = surfaces.reduce(|a, b| if b.0 > a.0 { b } else { a }) else { return };
         let plane = face(largest).plane.pulled_back(&frame.bodies[largest.body as usize].to_local);
 
-        let near = usize::from(plane.distance(frame.view.eye) < 0.0);
+        let near = plane.side(frame.view.eye);
         let mut pulled_back: Option<(u32, Plane)> = None;
         for piece in self.pieces.drain(first..) {
             let Surface { body, face, .. } = piece.surface;

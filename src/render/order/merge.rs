@@ -85,7 +85,7 @@ impl Merger {
         if !largest.can_show(simd, frame, sink) {
             self.tasks.push(Task::Group(rest));
         } else if let Some(plane) = gap::find(frame, &self.parts[group.clone()], &largest) {
-            let near = usize::from(plane.distance(frame.view.eye) < 0.0);
+            let near = plane.side(frame.view.eye);
             for side in [1 - near, near] {
                 let first = self.push_side(frame, group.clone(), plane, side, near, Owner::Nobody);
                 self.tasks.push(Task::Group(first..self.parts.len()));

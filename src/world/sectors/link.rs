@@ -38,10 +38,13 @@ pub fn link(scene: &Scene, faces: &Faces, groups: &[Group], near: f64) -> (Optio
     let shells: Vec<Shell> =
         rooms.par_iter().zip(groups).map(|(room, group)| Shell::new(faces, group.faces.clone(), room)).collect();
     rooms.par_iter_mut().zip(&shells).zip(groups).for_each(|((room, shell), group)| {
-        if !scene.sealed && room.openings.len() > CHECKED {
+        if scene.sealed {
+            return;
+        }
+        if room.openings.len() > CHECKED {
             room.openings.iter_mut().for_each(|opening| opening.two_way = true);
             room.leaks = true;
-        } else if !scene.sealed {
+        } else {
             orient_openings(room, shell, faces);
             room.leaks = leaks(room, shell, faces, group);
         }

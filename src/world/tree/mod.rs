@@ -106,7 +106,7 @@ impl Node {
     /// The side that holds a point: 0 in front, 1 behind.
     #[inline]
     pub fn side(&self, point: DVec3) -> usize {
-        usize::from(self.plane.distance(point) < 0.0)
+        self.plane.side(point)
     }
 
     #[inline]

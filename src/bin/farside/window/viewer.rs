@@ -38,7 +38,6 @@ pub struct Viewer {
     tour_fov: Option<f64>,
     last_camera: usize,
     is_walkable: bool,
-    eye_distance: f64,
 }
 
 /// The item after `current`, and then the first again.
@@ -48,7 +47,7 @@ fn next<T: Copy + PartialEq>(all: &[T], current: T) -> T {
 
 impl Viewer {
     pub fn new(world: &World, args: &WindowArgs, settings: Settings, size: Size) -> Result<Self> {
-        let (route, is_walkable, eye_distance) = (&args.route, world.is_walkable(), route::eye_distance(world));
+        let (route, is_walkable) = (&args.route, world.is_walkable());
         let mut tour = route.path.as_ref().map(CameraPath::load).transpose()?;
         // Frames may be taken in any order of time, but can be played only in one.
         if let Some(tour) = tour.as_mut().filter(|tour| !tour.frames.is_sorted_by(|a, b| a.0 < b.0)) {
@@ -69,7 +68,6 @@ impl Viewer {
             tour_fov: route.fov,
             last_camera: 0,
             is_walkable,
-            eye_distance,
         };
         match route.camera.as_deref().map(|word| route::viewpoint(world, word)).transpose()? {
             Some(named) if named.parent.is_some() => viewer.pilot = Pilot::Camera(named),
@@ -123,7 +121,7 @@ impl Viewer {
                     &[None, Some(Stereo::SideBySide), Some(Stereo::RedCyan)],
                     lesson.stereo.map(|(stereo, _)| stereo),
                 );
-                lesson.stereo = stereo.map(|stereo| (stereo, self.eye_distance));
+                lesson.stereo = stereo.map(|stereo| (stereo, route::eye_distance(world, self.is_walkable)));
             }
             Action::Gait => {
                 self.take_over(world);
@@ -153,7 +151,7 @@ impl Viewer {
 
     /// Takes in a level that was reloaded. The object that a camera rode on may be gone.
     pub fn enter(&mut self, world: &World) {
-        (self.is_walkable, self.eye_distance) = (world.is_walkable(), route::eye_distance(world));
+        self.is_walkable = world.is_walkable();
         if matches!(self.pilot, Pilot::Camera(_)) {
             self.take_over(world);
         }
