@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use farside::glam::{DQuat, DVec3, dvec3};
 use farside::scene::{Filing, Material, Mesh, Object, Shading, Texture, Transform, shapes};
+use farside::teach::{Canvas, Lesson, Outcome, Tutor};
 use farside::{Camera, Pose, Reference, Renderer, Scene, Settings, Splits, Stats, World};
 use fastrand::Rng;
 
@@ -192,4 +193,12 @@ pub fn rooms(rects: &[[f64; 4]]) -> Scene {
     }
     // So that the check for leaks runs too.
     Scene { sealed: false, ..load("rooms.toml", text) }
+}
+
+pub fn teach(world: &World, camera: Camera, lesson: Lesson) -> (Picture, Outcome) {
+    let mut pixels = vec![0; SIZE[0] * SIZE[1]];
+    let outcome = Tutor::default()
+        .render(world, &camera, &plain(), &lesson, &mut Canvas { pixels: &mut pixels, width: SIZE[0] })
+        .unwrap();
+    (Picture { pixels, width: SIZE[0] }, outcome)
 }

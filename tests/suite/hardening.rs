@@ -42,6 +42,15 @@ pub fn samples() -> Vec<(&'static str, Vec<u8>)> {
     ]
 }
 
+/// The files that the samples name.
+pub fn folder_of_parts() -> Folder {
+    let folder = Folder::new();
+    folder.write("b.mtl", "newmtl m\nKd 1 1 1\nd 0.5");
+    folder.write("b.plg", PLG);
+    folder.write("b.fig", "{ name = arm; }");
+    folder
+}
+
 fn damage(bytes: &mut Vec<u8>, random: &mut Rng) {
     // A WAD keeps its map and directory at the end, behind its pictures.
     let at = random.usize(bytes.len().saturating_sub(2500)..bytes.len());
@@ -58,10 +67,7 @@ fn damage(bytes: &mut Vec<u8>, random: &mut Rng) {
 /// With `FARSIDE_CORPUS` set to a folder, it also leaves its samples there for the fuzzer.
 #[test]
 fn a_truncated_or_altered_file_gives_a_picture_or_an_error_that_names_it() {
-    let (folder, mut random) = (Folder::new(), Rng::with_seed(10));
-    folder.write("b.mtl", "newmtl m\nKd 1 1 1\nd 0.5");
-    folder.write("b.plg", PLG);
-    folder.write("b.fig", "{ name = arm; }");
+    let (folder, mut random) = (folder_of_parts(), Rng::with_seed(10));
     for (name, whole) in samples() {
         if let Some(corpus) = std::env::var_os("FARSIDE_CORPUS") {
             farside::files::write(&std::path::Path::new(&corpus).join(&name[2..]).join("seed"), &whole).unwrap();

@@ -9,6 +9,7 @@ mod obj;
 mod orders;
 mod painting;
 mod paths;
+mod pictures;
 mod portals;
 mod rend386;
 mod writing;

@@ -2,7 +2,7 @@
 
 use farside::glam::{DQuat, DVec2, DVec3, Vec2, Vec3, dvec2, dvec3, vec2};
 use farside::scene::{Alpha, Material, Mesh, Sky, Texture, Vertex, Wrap, shapes};
-use farside::teach::{Canvas, Lesson, Stereo, Tutor, View};
+use farside::teach::{Lesson, Stereo};
 use farside::{Camera, Filter, InstructionSet, Renderer, Scene, Settings, Splits, World};
 use fastrand::Rng;
 
@@ -296,23 +296,6 @@ fn the_picture_is_the_same_for_any_threads_instructions_and_trimming() {
             }
         }
     }
-}
-
-fn teach(world: &World, camera: Camera, lesson: Lesson) -> (Picture, farside::teach::Outcome) {
-    let mut pixels = vec![0; SIZE[0] * SIZE[1]];
-    let outcome = Tutor::default()
-        .render(world, &camera, &plain(), &lesson, &mut Canvas { pixels: &mut pixels, width: SIZE[0] })
-        .unwrap();
-    (Picture { pixels, width: SIZE[0] }, outcome)
-}
-
-#[test]
-fn each_view_shows_something_of_its_own() {
-    let world = built_in("three-rooms");
-    let pictures =
-        View::ALL.map(|view| teach(&world, world.cameras()[0].camera, Lesson { view, ..Lesson::default() }).0);
-    assert_eq!(pictures[0], render(&world, world.cameras()[0].camera, plain()));
-    assert!((0..pictures.len()).all(|view| !pictures[..view].contains(&pictures[view])));
 }
 
 #[test]
