@@ -2,16 +2,35 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a file or a scene was refused. It prints as `file:line: message`.
+/// Why a file, a scene or a frame was refused. It prints as `file:line: message`.
 #[derive(Debug, Clone)]
 pub struct Error {
+    kind: ErrorKind,
     file: Option<PathBuf>,
     place: Option<Place>,
     message: String,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+/// What sort of thing went wrong, for a program that acts on it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// There is no such file, level, map or object.
+    NotFound,
+    /// The system could not read or write a file.
+    Io,
+    /// A file is damaged, or a value makes no sense.
+    Invalid,
+    /// It may be valid, but farside cannot read or do it.
+    Unsupported,
+    /// It is past one of the [`limits`](crate::limits).
+    Limit,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -21,9 +40,29 @@ enum Place {
 }
 
 impl Error {
-    /// An error with no file or place yet.
+    /// An error of the kind [`Invalid`](ErrorKind::Invalid), with no file or place yet.
     pub fn new(message: impl fmt::Display) -> Self {
-        Self { file: None, place: None, message: message.to_string() }
+        Self { kind: ErrorKind::Invalid, file: None, place: None, message: message.to_string(), source: None }
+    }
+
+    /// The same from another error, which becomes its [`source`](std::error::Error::source).
+    pub fn caused_by(source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        let error = Self::new(&source);
+        Self { source: Some(Arc::new(source)), ..error }
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// Says what the message is about, such as "mesh 3".
+    pub(crate) fn about(self, subject: impl fmt::Display) -> Self {
+        Self { message: format!("{subject}: {}", self.message), ..self }
     }
 
     /// Names the file, unless a file nested in it has been named already.
@@ -53,11 +92,16 @@ impl Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(error)
+        let kind = if error.kind() == std::io::ErrorKind::NotFound { ErrorKind::NotFound } else { ErrorKind::Io };
+        Self::caused_by(error).of_kind(kind)
     }
 }
 
@@ -86,8 +130,11 @@ pub(crate) fn excerpt(word: &str) -> &str {
     &word[..word.floor_char_boundary(40)]
 }
 
-/// Returns early with a formatted [`Error`].
+/// Returns early with a formatted [`Error`], perhaps of a kind: `bail!(Limit: "too many")`.
 macro_rules! bail {
-    ($($message:tt)*) => { return Err($crate::Error::new(format!($($message)*))) };
+    ($kind:ident: $($message:tt)*) => {
+        return Err($crate::error::Error::new(format!($($message)*)).of_kind($crate::error::ErrorKind::$kind))
+    };
+    ($($message:tt)*) => { return Err($crate::error::Error::new(format!($($message)*))) };
 }
 pub(crate) use bail;

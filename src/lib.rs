@@ -23,6 +23,7 @@
 //! [`Reference`] counts a frame's wrong pixels, and [`teach`] shows how the frame is made. Without the default feature
 //! `app`, the crate brings no window, font or command line.
 
+mod choices;
 mod error;
 pub mod files;
 mod geometry;
@@ -36,11 +37,11 @@ pub mod teach;
 mod world;
 mod write;
 
-pub use error::{Error, Result, printable};
+pub use error::{Error, ErrorKind, Result, printable};
 pub use geometry::Bounds;
 pub use glam;
-pub use read::{BUILT_IN, BuiltIn, LoadOptions};
+pub use read::{BUILT_IN, BuiltIn, LoadOptions, Up};
 pub use reference::Reference;
-pub use render::{Filter, InstructionSet, Renderer, Settings, Splits, Stages, Stats};
+pub use render::{Engine, Filter, InstructionSet, Renderer, Settings, Splits, Stages, Stats};
 pub use scene::{Camera, Pose, Scene};
-pub use world::{Summary, World};
+pub use world::{Gait, Hit, Steering, Summary, Walker, World};

@@ -45,7 +45,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             .map_or(Path::new(&level).file_name().unwrap_or_default().to_string_lossy().into_owned(), |map| {
                 format!("Freedoom {map}")
             });
-        match Scene::load_with(&level, &LoadOptions { map: map.map(str::to_owned), iwad: None }) {
+        match Scene::load_with(&level, &LoadOptions { map: map.map(str::to_owned), ..LoadOptions::default() }) {
             Ok(scene) => {
                 let ratio = race(&peer, &name, same_work(scene), size, filter)?;
                 worst = if ratio < worst.0 { (ratio, name) } else { worst };
@@ -86,7 +86,7 @@ fn race(
     let (whole, culled) =
         (model.everything()?, cameras.iter().map(|camera| model.visible(camera)).collect::<Result<Vec<_>, _>>()?);
 
-    let settings = Settings { light: false, background: Some(0), filter, ..Settings::default() };
+    let settings = Settings { light: false, background: Some(0), filter, samples: 1, ..Settings::default() };
     let (mut renderer, mut pixels) = (Renderer::new(), vec![0; width * height]);
     let (mut ours, mut theirs, mut difference) = (0.0, vec![[f64::INFINITY; 2]; cameras.len()], 0.0);
     for camera in &cameras {

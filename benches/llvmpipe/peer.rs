@@ -121,7 +121,7 @@ impl Peer {
     pub fn load(&self, scene: &Scene, filter: Filter) -> Result<Model<'_>> {
         let mut mesh = Mesh::default();
         scene.sectors.iter().for_each(|sector| mesh.append(&sector.mesh, &DAffine3::IDENTITY));
-        scene.placed().for_each(|(_, own, transform)| mesh.append(own, &transform));
+        scene.placed().for_each(|(_, own, transform)| mesh.append(&own, &transform));
         let mut triangles: Vec<_> =
             mesh.triangulated().map(|(corners, material)| (corners, &scene.materials[material])).collect();
         triangles.sort_by_key(|(_, material)| material.texture);
@@ -148,7 +148,7 @@ impl Peer {
         Ok(Model {
             peer: self,
             vertices,
-            textures: triangles.iter().map(|(_, material)| Some(textures[material.texture?])).collect(),
+            textures: triangles.iter().map(|(_, material)| Some(textures[material.texture?.index()])).collect(),
         })
     }
 

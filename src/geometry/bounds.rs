@@ -1,8 +1,11 @@
 //! Axis-aligned boxes.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
-use super::Plane;
+use super::plane::Plane;
+
+/// The share of its coordinates by which a box grows when it is kept in f32, so that culling by it loses nothing.
+const SINGLE: f64 = 1e-6;
 
 /// An axis-aligned box.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -83,6 +86,9 @@ impl Bounds {
 
     #[inline]
     pub(crate) fn transformed(&self, transform: &DAffine3) -> Self {
+        if self.is_empty() {
+            return *self;
+        }
         let centre = transform.transform_point3(self.centre());
         let half = transform.matrix3.abs() * (self.size() * 0.5);
         Self { min: centre - half, max: centre + half }
@@ -96,16 +102,10 @@ impl Bounds {
         (middle - radius, middle + radius)
     }
 
-    /// A box around the part of this one that is no further than `slack` behind the plane.
+    /// Whether some of it is in front of each of the planes, such as those of a frustum.
     #[inline]
-    pub(crate) fn in_front_of(&self, plane: &Plane, slack: f64) -> Self {
-        // From the corner that is furthest in front, each edge can go this far before it is behind.
-        let reach = (self.distances(plane).1 + slack) / plane.normal.abs().max(DVec3::splat(f64::MIN_POSITIVE));
-        let rising = plane.normal.cmpgt(DVec3::ZERO);
-        Self {
-            min: DVec3::select(rising, self.min.max(self.max - reach), self.min),
-            max: DVec3::select(rising, self.max, self.max.min(self.min + reach)),
-        }
+    pub(crate) fn is_within(&self, planes: &[Plane]) -> bool {
+        planes.iter().all(|plane| self.distances(plane).1 >= 0.0)
     }
 
     /// The six sides, facing in.
@@ -117,5 +117,36 @@ impl Bounds {
 impl FromIterator<Bounds> for Bounds {
     fn from_iter<I: IntoIterator<Item = Bounds>>(boxes: I) -> Self {
         boxes.into_iter().fold(Self::EMPTY, Self::union)
+    }
+}
+
+/// A box in f32, relative to an origin that its owner keeps, so that it serves far from the world's own.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct CompactBox {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl CompactBox {
+    #[inline]
+    pub fn around(bounds: Bounds, origin: DVec3) -> Self {
+        let relative = Bounds { min: bounds.min - origin, max: bounds.max - origin };
+        let Bounds { min, max } = relative.padded(relative.reach().min(f64::MAX) * SINGLE);
+        Self { min: min.as_vec3(), max: max.as_vec3() }
+    }
+
+    #[inline]
+    pub fn widened(&self, origin: DVec3) -> Bounds {
+        Bounds { min: origin + self.min.as_dvec3(), max: origin + self.max.as_dvec3() }
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    pub fn touches(&self, other: &Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 }

@@ -1,96 +1,48 @@
-//! Shortlists boxes along a ray or near a place, so that exact tests run on few of them.
+//! Shortlists numbered boxes along a ray or near a place, so that exact tests run on few of them.
 
-use glam::{DVec3, Vec3A, Vec4};
-use obvhs::aabb::Aabb;
-use obvhs::bvh2::Bvh2;
-use obvhs::bvh2::node::Bvh2Node;
-use obvhs::ray::{Ray, RayHit};
+use glam::DVec3;
 
-use super::Bounds;
+use super::bounds::Bounds;
+use super::bvh::{Bvh, LeafSize};
 
-/// Boxes grow by this share of the whole, so that the f32 hierarchy never misses what an f64 test would hit.
-const PADDING: f64 = 4e-6;
+const LEAF: LeafSize = LeafSize { usual: 2, tiled: 2 };
 /// Up to this many boxes, trying each is as fast as a hierarchy.
-const FEW: usize = 24;
-/// From this depth on, nodes are halved by count, so that no hierarchy is much deeper.
-const DEEP: usize = 40;
+const FEW: usize = 16;
 
-/// A bounding volume hierarchy over numbered boxes.
 #[derive(Default)]
 pub struct BoxIndex {
-    count: usize,
-    whole: Bounds,
-    hierarchy: Option<Box<Bvh2>>,
+    pub bvh: Bvh,
+    numbers: Vec<u32>,
 }
 
 impl BoxIndex {
     pub fn new(boxes: &[Bounds]) -> Self {
-        let mut index = Self { count: boxes.len(), whole: boxes.iter().copied().collect(), hierarchy: None };
-        if boxes.len() > FEW && index.whole.diagonal() > 0.0 {
-            let mut leaves: Vec<Bvh2Node> =
-                (0..).zip(boxes).map(|(number, bounds)| Bvh2Node::new(index.to_aabb(bounds), 1, number)).collect();
-            let mut nodes = Vec::with_capacity(2 * leaves.len());
-            nodes.push(Bvh2Node::default());
-            nodes[0] = divide(&mut leaves, &mut nodes, 0);
-            index.hierarchy = Some(Box::new(Bvh2 { nodes, ..Bvh2::default() }));
-        }
-        index
+        let whole: Bounds = boxes.iter().copied().collect();
+        let origin = if whole.is_empty() { DVec3::ZERO } else { whole.centre() };
+        let size = if boxes.len() <= FEW { LeafSize { usual: FEW, tiled: FEW } } else { LEAF };
+        let (grouped, numbers) = Bvh::group(boxes.len(), origin, size, |index| boxes[index]);
+        let mut bvh = grouped.clone();
+        bvh.refit(origin, |leaf| numbers[grouped.items(leaf)].iter().map(|&number| boxes[number as usize]).collect());
+        Self { bvh, numbers }
+    }
+
+    /// The numbers of the boxes in one leaf.
+    #[inline(always)]
+    pub fn in_leaf(&self, leaf: usize) -> impl Iterator<Item = usize> {
+        self.numbers[self.bvh.items(leaf)].iter().map(|&number| number as usize)
     }
 
     /// Offers every box that the ray may meet within `reach`, roughly nearest first. `visit` returns how far the
     /// search must still go. `direction` is a unit vector.
     #[inline]
     pub fn along(&self, origin: DVec3, direction: DVec3, reach: f64, mut visit: impl FnMut(usize) -> f64) {
-        let Some(hierarchy) = &self.hierarchy else {
-            return (0..self.count).for_each(|index| _ = visit(index));
-        };
-        // Starting next to the boxes keeps a distant origin from costing precision.
-        let scale = self.whole.diagonal();
-        let skipped = ((self.whole.centre() - origin).dot(direction) - scale).max(0.0);
-        let shrink = |distance: f64| ((distance - skipped) / scale + PADDING) as f32;
-        let ray = Ray::new(self.to_unit(origin + direction * skipped), direction.as_vec3a(), 0.0, shrink(reach));
-        hierarchy.ray_traverse(ray, &mut RayHit::none(), |_, number| shrink(visit(number)));
+        self.bvh.along(origin, direction, reach, |leaf| self.in_leaf(leaf).fold(reach, |_, number| visit(number)));
     }
 
     /// Offers every box that may touch `place`.
     pub fn near(&self, place: &Bounds, mut visit: impl FnMut(usize)) {
-        let Some(hierarchy) = &self.hierarchy else { return (0..self.count).for_each(visit) };
-        hierarchy.aabb_traverse(self.to_aabb(place), |hierarchy, node| {
-            visit(hierarchy.nodes[node as usize].first_index as usize);
-            true
-        });
+        self.bvh.near(place, |leaf| self.in_leaf(leaf).for_each(&mut visit));
     }
-
-    fn to_unit(&self, point: DVec3) -> Vec3A {
-        ((point - self.whole.centre()) / self.whole.diagonal()).clamp(DVec3::splat(-1e6), DVec3::splat(1e6)).as_vec3a()
-    }
-
-    fn to_aabb(&self, bounds: &Bounds) -> Aabb {
-        let (min, max) = if bounds.is_empty() { (self.whole.min, self.whole.min) } else { (bounds.min, bounds.max) };
-        Aabb::new(self.to_unit(min) - PADDING as f32, self.to_unit(max) + PADDING as f32)
-    }
-}
-
-/// The node over these leaves. Those below it are added to `nodes`.
-///
-/// The crate's own builder takes quadratic time on boxes that are all alike, and then overflows the stack.
-fn divide(leaves: &mut [Bvh2Node], nodes: &mut Vec<Bvh2Node>, depth: usize) -> Bvh2Node {
-    if let [leaf] = leaves {
-        return *leaf;
-    }
-    // Size is a fourth axis, so that a floor does not swell the nodes of all that stands on it.
-    let place = |leaf: &Bvh2Node| leaf.aabb().center().extend(leaf.aabb().diagonal().max_element());
-    let (least, most) = leaves.iter().map(place).fold((Vec4::MAX, Vec4::MIN), |(a, b), at| (a.min(at), b.max(at)));
-    let axis = (most - least).max_position();
-    let mut half = itertools::partition(&mut *leaves, |leaf| place(leaf)[axis] < least[axis].midpoint(most[axis]));
-    if half == 0 || depth >= DEEP {
-        half = leaves.len() / 2;
-    }
-    let ((low, high), first) = (leaves.split_at_mut(half), nodes.len());
-    nodes.resize(first + 2, Bvh2Node::default());
-    let children = [low, high].map(|leaves| divide(leaves, nodes, depth + 1));
-    nodes[first..first + 2].copy_from_slice(&children);
-    Bvh2Node::new(children[0].aabb().union(children[1].aabb()), 0, first as u32)
 }
 
 #[cfg(test)]
@@ -105,13 +57,24 @@ mod tests {
         for layout in layouts {
             let boxes: Vec<Bounds> = (0..50_000).map(|n| layout(n.into())).collect();
             let (index, mut near, mut along) = (BoxIndex::new(&boxes), 0, 0);
-            index.near(&index.whole, |_| near += 1);
+            index.near(&index.bvh.bounds(), |_| near += 1);
             index.along(-DVec3::X, DVec3::X, f64::INFINITY, |_| {
                 along += 1;
                 f64::INFINITY
             });
             assert_eq!([near, along], [boxes.len(); 2]);
-            assert!(index.hierarchy.unwrap().depth(0) < 64);
         }
+    }
+
+    #[test]
+    fn a_ray_is_offered_only_the_boxes_on_its_way() {
+        let grid =
+            (0..10_000).map(|n| Bounds::around([DVec3::new((n % 100).into(), (n / 100).into(), 0.0)]).padded(0.3));
+        let mut offered = Vec::new();
+        BoxIndex::new(&grid.collect::<Vec<_>>()).along(DVec3::new(7.0, 9.0, 1e6), -DVec3::Z, 2e6, |number| {
+            offered.push(number);
+            2e6
+        });
+        assert!(offered.contains(&907) && offered.len() <= LEAF.usual, "{offered:?}");
     }
 }

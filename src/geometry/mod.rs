@@ -4,11 +4,15 @@
 
 mod bounds;
 mod box_index;
+pub(crate) mod bvh;
+mod partition;
 mod plane;
 pub(crate) mod polygon;
 pub(crate) mod tolerance;
 
 pub use bounds::Bounds;
+pub(crate) use bounds::CompactBox;
 pub(crate) use box_index::BoxIndex;
-pub(crate) use plane::{Plane, Side};
+pub(crate) use partition::{Partition, Piece, partition};
+pub(crate) use plane::{Location, Plane, Side};
 pub(crate) use polygon::Ring;

@@ -1,6 +1,8 @@
-//! Planes, and on which side of one a polygon lies.
+//! Planes, their two sides, and where a polygon lies.
 
-use glam::{DAffine3, DVec3};
+use std::ops::{Index, IndexMut};
+
+use glam::DVec3;
 
 /// The points `p` with `normal · p = offset`. The normal points to the front.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -11,16 +13,60 @@ pub struct Plane {
     pub offset: f64,
 }
 
-/// Where a polygon lies.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Side {
+/// One side of a plane, or of a face. It indexes a pair of anything, front first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Side {
     Front,
     Back,
-    On,
-    Both,
 }
 
 impl Side {
+    pub const BOTH: [Self; 2] = [Self::Front, Self::Back];
+
+    #[inline(always)]
+    pub fn front_if(is_front: bool) -> Self {
+        if is_front { Self::Front } else { Self::Back }
+    }
+
+    #[inline(always)]
+    pub fn opposite(self) -> Self {
+        Self::front_if(self == Self::Back)
+    }
+
+    /// 1 in front and -1 behind.
+    #[inline(always)]
+    pub fn sign(self) -> f32 {
+        [1.0, -1.0][self]
+    }
+}
+
+impl<T> Index<Side> for [T; 2] {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, side: Side) -> &T {
+        &self[side as usize]
+    }
+}
+
+impl<T> IndexMut<Side> for [T; 2] {
+    #[inline(always)]
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        &mut self[side as usize]
+    }
+}
+
+/// Where a polygon lies, as seen from a plane.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Location {
+    Front,
+    Back,
+    On,
+    /// It has corners on both sides.
+    Across,
+}
+
+impl Location {
     /// Classifies a range of signed distances. Anything within `thickness` of the plane is on it.
     #[inline]
     pub fn of((least, most): (f64, f64), thickness: f64) -> Self {
@@ -28,7 +74,7 @@ impl Side {
             (false, false) => Self::On,
             (false, true) => Self::Front,
             (true, false) => Self::Back,
-            (true, true) => Self::Both,
+            (true, true) => Self::Across,
         }
     }
 }
@@ -67,29 +113,16 @@ impl Plane {
         Self { normal: -self.normal, offset: -self.offset }
     }
 
-    /// The side that holds a point: 0 in front or on it, 1 behind.
-    #[inline]
-    pub(crate) fn side(&self, point: DVec3) -> usize {
-        usize::from(self.distance(point) < 0.0)
+    /// The side that holds a point. One on the plane is in front.
+    #[inline(always)]
+    pub(crate) fn side(&self, point: DVec3) -> Side {
+        Side::front_if(self.distance(point) >= 0.0)
     }
 
     /// Facing that side.
     #[inline]
-    pub(crate) fn towards(self, side: usize) -> Self {
-        if side == 0 { self } else { self.flipped() }
-    }
-
-    /// The same plane for points in the frame that `transform` maps from. Distances keep their old unit, so under a
-    /// scale the normal is no longer a unit vector.
-    #[inline]
-    pub(crate) fn pulled_back(&self, transform: &DAffine3) -> Self {
-        Self { normal: transform.matrix3.transpose() * self.normal, offset: -self.distance(transform.translation) }
-    }
-
-    #[inline]
-    pub(crate) fn normalized(self) -> Self {
-        let scale = self.normal.length_recip();
-        Self { normal: self.normal * scale, offset: self.offset * scale }
+    pub(crate) fn towards(self, side: Side) -> Self {
+        [self, self.flipped()][side]
     }
 
     /// How far along `direction` a line from `origin` meets the plane. Not finite if they are parallel.

@@ -6,7 +6,9 @@ use earcut::Earcut;
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
-use super::{Bounds, Plane, Side};
+use super::bounds::Bounds;
+use super::plane::{Location, Plane, Side};
+use super::tolerance;
 
 /// The corners of a convex polygon.
 pub type Ring = SmallVec<[DVec3; 4]>;
@@ -36,6 +38,16 @@ pub fn plane(ring: &[DVec3]) -> Option<Plane> {
     Some(Plane::through(centre(ring), area_vector(ring).try_normalize()?))
 }
 
+/// The same, but a line or a dot gets some plane that holds it, and an area that is only rounding counts as none.
+pub fn plane_of_any(ring: &[DVec3]) -> Option<Plane> {
+    if let [last] | [_, last] = *ring {
+        let along = (last - ring[0]).normalize_or(DVec3::X);
+        return Some(Plane::through(last, along.any_orthonormal_vector()));
+    }
+    let bounds = bounds(ring);
+    plane(ring).filter(|_| area_vector(ring).length() > tolerance::cut(&bounds) * bounds.diagonal())
+}
+
 /// Hands `keep` the corners of the part in front of the plane. Corners within `thickness` of it count as on it.
 #[inline]
 pub fn clip(ring: &[DVec3], plane: &Plane, thickness: f64, mut keep: impl FnMut(DVec3)) {
@@ -57,10 +69,10 @@ pub fn clip(ring: &[DVec3], plane: &Plane, thickness: f64, mut keep: impl FnMut(
 
 /// The part of a polygon in front of the plane, or `None` if there is none. One that lies on the plane is kept.
 pub fn front_part(ring: &[DVec3], plane: &Plane, thickness: f64) -> Option<Ring> {
-    match Side::of(plane.distances(ring), thickness) {
-        Side::Back => None,
-        Side::Front | Side::On => Some(Ring::from_slice(ring)),
-        Side::Both => {
+    match Location::of(plane.distances(ring), thickness) {
+        Location::Back => None,
+        Location::Front | Location::On => Some(Ring::from_slice(ring)),
+        Location::Across => {
             let mut part = Ring::new();
             clip(ring, plane, thickness, |corner| part.push(corner));
             Some(part)
@@ -101,6 +113,30 @@ pub fn hit(
         .then_some(distance)
 }
 
+/// The distance along a ray at which it meets a triangle, and the side that it meets.
+#[inline]
+pub fn hit_triangle([a, b, c]: [DVec3; 3], origin: DVec3, direction: DVec3) -> Option<(f64, Side)> {
+    let normal = (b - a).cross(c - a);
+    let closing = -normal.dot(direction);
+    let swept = (origin - a).cross(direction) / closing;
+    let (towards_b, towards_c) = (swept.dot(c - a), -swept.dot(b - a));
+    let distance = normal.dot(origin - a) / closing;
+    let is_inside = towards_b >= 0.0 && towards_c >= 0.0 && towards_b + towards_c <= 1.0;
+    (is_inside && distance >= 0.0).then_some((distance, Side::front_if(closing > 0.0)))
+}
+
+/// The point of a convex polygon that is nearest to `point`, unless it has no area.
+pub fn nearest_point(ring: &[DVec3], point: DVec3) -> Option<DVec3> {
+    let plane = plane(ring)?;
+    let foot = point - plane.normal * plane.distance(point);
+    if holds(ring.iter().copied(), plane.normal, foot) {
+        return Some(foot);
+    }
+    let on_edge = |(a, b): (DVec3, DVec3)| a.lerp(b, ((point - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0));
+    let candidates = edges(ring).filter(|(a, b)| a != b).map(on_edge);
+    candidates.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
+}
+
 /// The shares of a triangle's three corners in a point of its plane.
 pub fn weights([a, b, c]: [DVec3; 3], point: DVec3) -> Vec3 {
     let normal = (b - a).cross(c - a);
@@ -117,8 +153,7 @@ pub fn edge_planes(ring: &[DVec3], normal: DVec3) -> impl Iterator<Item = Plane>
 pub fn is_convex(ring: &[DVec3], normal: DVec3) -> bool {
     let turns_left = |a: DVec3, b: DVec3, c: DVec3| {
         let (first, second) = (b - a, c - b);
-        first.cross(second).dot(normal)
-            >= -super::tolerance::STRAIGHT * (first.length_squared() + second.length_squared())
+        first.cross(second).dot(normal) >= -tolerance::STRAIGHT * (first.length_squared() + second.length_squared())
     };
     let n = ring.len();
     // A star turns left at every corner too, but its fan folds over.
@@ -156,7 +191,7 @@ mod tests {
             let height = |corner: u32| f64::from(code / 3_i32.pow(corner) % 3 - 1);
             let ring = [dvec3(0.0, height(0), 0.0), dvec3(1.0, height(1), 0.0), dvec3(0.0, height(2), 1.0)];
             let area = |plane: Plane| front_part(&ring, &plane, 1e-9).map_or(0.0, |part| area_vector(&part).length());
-            let copies = if Side::of(plane.distances(&ring), 1e-9) == Side::On { 2.0 } else { 1.0 };
+            let copies = if Location::of(plane.distances(&ring), 1e-9) == Location::On { 2.0 } else { 1.0 };
             assert!((area(plane) + area(plane.flipped()) - copies * area_vector(&ring).length()).abs() < 1e-12);
         }
     }

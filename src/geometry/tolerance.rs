@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Bounds;
+use super::bounds::Bounds;
 
 /// The thickness of a cutting plane, in metres: a few thousand rounding errors. Without it, a corner that an earlier
 /// cut left on a plane would be cut off again.
@@ -38,9 +38,6 @@ pub const TEXTURE_FIT: f32 = 1e-4;
 
 /// The same for a colour or a normal: half of an 8-bit step.
 pub const SHADE_FIT: f32 = 0.5 / 255.0;
-
-/// The share of its coordinates by which a box grows when it is kept in f32, so that culling by it loses nothing.
-pub const SINGLE: f64 = 1e-6;
 
 /// The thickest that [`coplanar`] gets, in metres.
 pub const MAX_COPLANAR: f64 = 5e-4;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::store::Store;
 use super::{level, maze, rend386};
 use crate::error::Result;
 use crate::scene::Scene;
@@ -53,8 +54,8 @@ pub fn read(name: &str) -> Option<Result<Scene>> {
     let (name, size) = name.split_once(':').map_or((name, None), |(name, size)| (name, Some(size)));
     match (BUILT_IN.iter().find(|level| level.name.eq_ignore_ascii_case(name))?.source, size) {
         (Source::Maze, size) => Some(maze::generate(size)),
-        (Source::Level(text), None) => Some(level::read(text, Path::new(""))),
-        (Source::World(text), None) => Some(rend386::read_world(text, Path::new(name))),
+        (Source::Level(text), None) => Some(level::read(text, &Store::of(&[]), Path::new(""))),
+        (Source::World(text), None) => Some(rend386::read_world(text, &Store::of(&[]), Path::new(name))),
         _ => None,
     }
 }

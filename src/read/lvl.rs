@@ -7,9 +7,10 @@ use glam::{DQuat, DVec3, dvec2, dvec3};
 
 use super::binary::Cursor;
 use super::images::Images;
+use super::store::Store;
 use crate::error::{Result, bail};
 use crate::limits;
-use crate::scene::{Material, Mesh, Object, Portal, Scene, Sector, Transform, Vertex};
+use crate::scene::{Material, MaterialId, Mesh, Object, Portal, Scene, Sector, Transform, Vertex};
 use crate::skipped::Skipped;
 
 /// Bytes in a texture's name.
@@ -19,17 +20,17 @@ struct Reader<'a> {
     cursor: Cursor<'a>,
     folder: &'a Path,
     scene: Scene,
-    images: Images,
-    materials: HashMap<&'a [u8], usize>,
+    images: Images<'a>,
+    materials: HashMap<&'a [u8], MaterialId>,
     triangles: usize,
 }
 
-pub fn read(bytes: &[u8], folder: &Path) -> Result<Scene> {
+pub fn read(bytes: &[u8], store: &Store, folder: &Path) -> Result<Scene> {
     let mut reader = Reader {
         cursor: Cursor::new(bytes, 0),
         folder,
         scene: Scene::default(),
-        images: Images::default(),
+        images: Images::new(store),
         materials: HashMap::new(),
         triangles: 0,
     };
@@ -104,27 +105,25 @@ impl Reader<'_> {
 
     fn mesh(&mut self, [vertices, triangles, batches]: [usize; 3]) -> Result<Mesh> {
         self.add_triangles(triangles)?;
-        let mut vertex =
-            || Ok(Vertex::at(self.point()?).with_uv(self.cursor.floats().map(|[u, v]| dvec2(u, v).as_vec2())?));
-        let vertices: Vec<Vertex> = (0..vertices).map(|_| vertex()).collect::<Result<_>>()?;
         let mut mesh = Mesh::default();
+        for _ in 0..vertices {
+            let (position, [u, v]) = (self.point()?, self.cursor.floats()?);
+            mesh.add_vertex(Vertex::at(position).with_uv(dvec2(u, v).as_vec2()));
+        }
         for _ in 0..triangles {
-            let mut corner = || {
-                let index = usize::from(self.cursor.u16()?);
-                vertices
-                    .get(index)
-                    .copied()
-                    .ok_or_else(|| self.cursor.fault(2, format!("there is no vertex {index} among {}", vertices.len())))
+            let mut corner = || match self.cursor.u16()? {
+                index if usize::from(index) < vertices => Ok(u32::from(index)),
+                index => Err(self.cursor.fault(2, format!("there is no vertex {index} among {vertices}"))),
             };
             let [a, b, c] = [corner()?, corner()?, corner()?];
-            mesh.push([a, c, b], self.material()?);
+            mesh.add_polygon(&[a, c, b], self.material()?);
         }
         // Batches only repeat what the triangles say.
         self.cursor.take(batches * (2 + NAME_BYTES))?;
         Ok(mesh)
     }
 
-    fn material(&mut self) -> Result<usize> {
+    fn material(&mut self) -> Result<MaterialId> {
         let stored = self.cursor.name(NAME_BYTES)?;
         limits::check(self.materials.len(), limits::FILES, "textures")?;
         Ok(*self.materials.entry(stored).or_insert_with(|| {

@@ -9,7 +9,7 @@ use super::patterns::Pattern;
 use super::plan::{Finish, Plan, Rooms, Step, Storey, Wall};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::scene::{CameraPath, Material, Mesh, NamedCamera, Pose, Scene, Sector, Shading, shapes};
+use crate::scene::{CameraPath, Material, MaterialId, Mesh, NamedCamera, Pose, Scene, Sector, Shading, shapes};
 
 const DEFAULT_SECTORS: usize = 1000;
 /// Metres from one room to the next, across a room, and across a passage.
@@ -120,7 +120,7 @@ impl Painter<'_> {
             uv: corner.uv * 0.5,
             ..corner
         };
-        mesh.push(shapes::mapped(ring).map(shade), material);
+        mesh.push(shapes::mapped(ring).map(shade), MaterialId::new(material));
     }
 }
 

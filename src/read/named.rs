@@ -18,8 +18,10 @@ impl Role {
         let (kind, rest) = name.trim().split_once(':')?;
         match kind.trim().to_lowercase().as_str() {
             "sector" => Some(Self::Sector(plain(rest))),
-            "portal" => Some(rest.split_once(':').map_or((plain(rest), String::new()), |(a, b)| (plain(a), plain(b))))
-                .map(|(a, b)| Self::Portal(a, b)),
+            "portal" => {
+                let (a, b) = rest.split_once(':').unwrap_or((rest, ""));
+                Some(Self::Portal(plain(a), plain(b)))
+            }
             _ => None,
         }
     }
@@ -63,7 +65,7 @@ impl Named {
                 continue;
             };
             for (corners, _) in mesh.iter().filter(|(corners, _)| corners.len() >= 3 && from != to) {
-                scene.add_doorway(from, to, Mesh::ring(corners).into_vec());
+                scene.add_doorway(from, to, Mesh::ring(&corners).into_vec());
             }
         }
         scene.warnings.extend(stray.warning("portals that lead to no sector"));

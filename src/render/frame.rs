@@ -1,168 +1,172 @@
-//! What the serial start of a frame works out, and every tile then reads.
+//! What the start of a frame works out, once, and every tile then reads.
 
-use fearless_simd::{Level, dispatch};
-use glam::{DAffine3, DVec3, Vec3};
+use std::time::Duration;
 
+use fearless_simd::dispatch;
+use glam::DAffine3;
+
+use super::grid::Grid;
+use super::instructions::InstructionSet;
 use super::portals::Windows;
-use super::probe::Probe;
 use super::rect::Rect;
 use super::settings::{Settings, Splits};
-use super::view::{Projector, View};
-use crate::geometry::{Bounds, tolerance};
-use crate::scene::Camera;
-use crate::world::sectors::Sectors;
-use crate::world::shape::Shape;
-use crate::world::{LEVEL, Placement, World};
+use super::stats::Stopwatch;
+use super::view::View;
+use crate::error::{Result, bail};
+use crate::geometry::{Bounds, CompactBox};
+use crate::limits;
+use crate::scene::{Camera, Material, MaterialId, Sky};
+use crate::world::World;
+use crate::world::bodies::{Bodies, Body, BodyId};
+use crate::world::level::sectors::Sectors;
+use crate::world::mipmap::MipMap;
+use crate::world::snapshot::Snapshot;
 
-/// The level or a moving object, as this frame sees it.
-pub struct Body {
-    pub placement: Placement,
-    pub to_local: DAffine3,
-    pub projector: Projector,
-    /// Where it can show.
-    pub window: Rect,
-    /// In world space.
-    pub bounds: Bounds,
-    /// Of a ball around it, from the middle of that box.
-    pub radius: f64,
-    /// The most that any of its faces may be from a plane and still lie in it.
-    pub slack: f64,
-    /// The most that its transform lengthens anything by.
-    pub stretch: f64,
-    pub probe: Probe,
-}
-
-impl Body {
-    /// `None` if its box is outside the window.
-    fn seen(
-        level: Level,
-        world: &World,
-        settings: &Settings,
-        view: &View,
-        placement: Placement,
-        bounds: Bounds,
-        mut window: Rect,
-    ) -> Option<Self> {
-        let (shape, transform) = (&world.shapes[placement.shape], &placement.transform);
-        let (tree, to_local) = (&shape.tree, transform.inverse());
-        let projector = view.within(transform, &to_local, tree.origin);
-        if placement.shape != LEVEL {
-            window =
-                dispatch!(level, simd => projector.project_box(simd, tree.nodes[0].corners, window, tree.margin()));
-        }
-        if window.is_empty() {
-            return None;
-        }
-        let probe = if settings.light {
-            Probe::new(&world.lighting, bounds.centre(), &to_local)
-        } else {
-            Probe::even(Vec3::ONE)
-        };
-        // No direction is stretched by more than the root of the largest row sum of this product.
-        let stretch = ((transform.matrix3.transpose() * transform.matrix3).abs() * DVec3::ONE).max_element().sqrt();
-        let slack = tolerance::coplanar(&shape.faces.whole()) * stretch + tolerance::cut(&bounds);
-        Some(Self {
-            placement,
-            to_local,
-            projector,
-            window,
-            bounds,
-            radius: shape.radius * stretch,
-            slack,
-            stretch,
-            probe,
-        })
-    }
-}
-
-/// One side of one face.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Surface {
-    /// An index into the frame's bodies.
-    pub body: u32,
-    pub face: u32,
-    pub front: bool,
-    pub opaque: bool,
-}
-
-/// The memory behind a [`Frame`], kept from one to the next.
-#[derive(Default)]
-pub struct Stage {
-    windows: Windows,
-    bodies: Vec<Body>,
-    transforms: Vec<DAffine3>,
-}
+/// Black and white both stand out from it.
+const BACKGROUND: u32 = 0x58_5e_6a;
 
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
     pub world: &'a World,
-    pub settings: &'a Settings,
+    pub bodies: Bodies<'a>,
+    pub settings: Settings,
+    pub instructions: InstructionSet,
+    /// In rows of samples, as visibility sees it.
     pub view: View,
+    /// In rows of pixels, as shading sees it.
+    pub pixel_view: View,
+    /// See [`Camera::ambient`].
+    pub ambient: Option<f32>,
     /// The sectors that cull, if any do.
     pub sectors: Option<&'a Sectors>,
     pub windows: &'a Windows,
-    /// The level first, then the objects that may be seen.
-    pub bodies: &'a [Body],
+    /// The moving bodies that the portals leave, each with where it can show.
+    pub moving: &'a [(BodyId, Rect)],
+    /// How long it took to work this out.
+    pub time_taken: Duration,
 }
 
-impl Stage {
-    /// Follows the portals and places the objects.
-    pub fn set<'a>(
+/// The memory behind a [`Frame`], kept from one to the next.
+#[derive(Default)]
+pub struct FrameMemory {
+    pub instructions: InstructionSet,
+    snapshot: Snapshot,
+    windows: Windows,
+    moving: Vec<(BodyId, Rect)>,
+}
+
+impl FrameMemory {
+    pub fn new(instructions: InstructionSet) -> Self {
+        Self { instructions, ..Self::default() }
+    }
+
+    /// Places the objects, and follows the portals.
+    pub fn cull<'a>(
         &'a mut self,
-        level: Level,
         world: &'a World,
         camera: &Camera,
-        settings: &'a Settings,
-        view: View,
-    ) -> Frame<'a> {
-        let sectors = match settings {
-            Settings { portals: false, .. } => None,
-            // Found sectors are the cells of a tree. Trimming the exact order skips every cell that their portals
-            // would, on all threads, so following them as well would only cost time.
-            Settings { splits: Splits::Exact, trim: true, .. } => world.named_sectors(),
-            _ => world.sectors(),
-        };
-        dispatch!(level, simd => self.windows.find(simd, world, sectors, &view));
-        let sectors = sectors.filter(|_| self.windows.is_culling());
+        settings: &Settings,
+        size: [usize; 2],
+    ) -> Result<Frame<'a>> {
+        let mut time_taken = Duration::ZERO;
+        let stopwatch = Stopwatch::start(&mut time_taken);
+        check(camera, settings, size)?;
+        let (camera, back) = &camera.by_width(size);
+        let near = world.near + back;
+        let Self { instructions, snapshot, windows, moving } = self;
+        snapshot.take(world, settings.time, camera, size[0]);
+        let bodies = Bodies { world, snapshot };
 
-        self.bodies.clear();
-        world.place(settings.time, camera, view.frame.width(), &mut self.transforms, |placement| {
-            let bounds = world.shapes[placement.shape].faces.whole().transformed(&placement.transform);
-            let window =
-                if placement.shape == LEVEL { view.frame } else { self.windows.of_box(sectors, &bounds, view.frame) };
-            if !window.is_empty() {
-                self.bodies.extend(Body::seen(level, world, settings, &view, placement, bounds, window));
-            }
-        });
-        Frame { world, settings, view, sectors, windows: &self.windows, bodies: &self.bodies }
+        let view = View::new(camera, size, near, Grid::new(settings.samples));
+        let sectors = sectors_to_follow(world, settings);
+        dispatch!(instructions.level, simd => windows.find(simd, &world.level, sectors, &view));
+        let sectors = sectors.filter(|_| windows.is_culling());
+
+        let boxes = view.projector(&DAffine3::IDENTITY).for_boxes(view.eye, true);
+        let sight = |body: BodyId| {
+            let bounds = bodies.get(body).bounds();
+            let around = CompactBox::around(bounds, view.eye);
+            let (rect, _) = dispatch!(instructions.level, simd => boxes.project(simd, around, view.frame));
+            let window = if rect.is_empty() { rect } else { rect.intersection(windows.of_box(sectors, &bounds, rect)) };
+            (!window.is_empty()).then_some((body, window))
+        };
+        moving.clear();
+        moving.extend(bodies.moving().filter_map(sight));
+
+        let pixel_view = View::new(camera, size, near, Grid::CENTRES);
+        drop(stopwatch);
+        let (settings, instructions) = (*settings, *instructions);
+        Ok(Frame {
+            world,
+            bodies,
+            settings,
+            instructions,
+            view,
+            pixel_view,
+            ambient: camera.ambient,
+            sectors,
+            windows,
+            moving,
+            time_taken,
+        })
     }
+}
+
+fn sectors_to_follow<'a>(world: &'a World, settings: &Settings) -> Option<&'a Sectors> {
+    match settings {
+        Settings { portals: false, .. } => None,
+        // Found sectors are the cells of a BSP tree. Trimming the exact order skips every cell that their portals
+        // would, on all threads, so following them as well would only cost time.
+        Settings { splits: Splits::Exact, trim: true, .. } => world.level.named_sectors.as_ref(),
+        _ => world.level.sectors(),
+    }
+}
+
+/// Refuses a size, a setting or a camera that cannot be rendered.
+fn check(camera: &Camera, settings: &Settings, [width, height]: [usize; 2]) -> Result<()> {
+    if width == 0 || height == 0 {
+        bail!("a frame of {width} by {height} has no pixels");
+    }
+    if !Settings::SAMPLES.contains(&settings.samples) {
+        bail!("a pixel has 1, 2, 4 or 8 samples, not {}", settings.samples);
+    }
+    limits::check(width.max(height), limits::FRAME_SIDE, "pixels a side")?;
+    limits::check_number(settings.time)?;
+    camera.check()
 }
 
 impl<'a> Frame<'a> {
+    /// Where one of the level's faces can show.
     #[inline(always)]
-    pub fn shape(&self, body: u32) -> &'a Shape {
-        &self.world.shapes[self.bodies[body as usize].placement.shape]
+    pub fn window_of_face(&self, face: u32, group: u32) -> Rect {
+        self.windows.of_face(self.sectors, face, group)
     }
 
-    /// A number that only this surface's face has.
-    #[inline(always)]
-    pub fn id(&self, surface: Surface) -> u32 {
-        self.bodies[surface.body as usize].placement.first_id + surface.face
+    /// Where something within a box can show.
+    #[inline]
+    pub fn window_of_box(&self, bounds: &Bounds) -> Rect {
+        self.windows.of_box(self.sectors, bounds, self.view.frame)
     }
 
-    /// Of surfaces in one plane, the greatest shows: a front over a back, and then the later over the earlier.
+    /// What a face is made of at this time.
     #[inline(always)]
-    pub fn layer(&self, surface: Surface) -> (bool, u32) {
-        (surface.front, self.id(surface))
+    pub fn material(&self, body: &Body, face: u32) -> (MaterialId, &'a Material) {
+        let id = self.world.assets.material_at(body.shape.material(face as usize), self.settings.time);
+        (id, &self.world.assets.materials[id])
     }
 
-    /// Where a face can show.
-    #[inline(always)]
-    pub fn window(&self, body: u32, face: u32, group: u32) -> Rect {
-        if body as usize == LEVEL {
-            self.windows.of_face(self.sectors, face, group)
-        } else {
-            self.bodies[body as usize].window
-        }
+    /// The sky, unless there is none or a colour was asked for.
+    pub fn sky(&self) -> Option<(Sky, &'a MipMap)> {
+        self.world.sky.zip(self.world.assets.sky()).filter(|_| self.settings.background.is_none())
+    }
+
+    /// The colour where there is neither a polygon nor a sky.
+    pub fn background(&self) -> u32 {
+        self.settings.background.unwrap_or(BACKGROUND) & 0xff_ffff
+    }
+
+    /// How many sectors are seen, if portals were followed.
+    pub fn sectors_seen(&self) -> Option<usize> {
+        self.sectors.map(|_| self.windows.rooms().len())
     }
 }

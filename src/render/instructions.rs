@@ -35,6 +35,12 @@ impl InstructionSet {
     }
 }
 
+impl PartialEq for InstructionSet {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
 impl Default for InstructionSet {
     /// The fastest.
     fn default() -> Self {

@@ -2,19 +2,22 @@
 //!
 //! Each portal narrows the window. A sector that is reached again through another portal has its window grown, and is
 //! visited again, so that what shows only through the second is not lost. Windows only grow, so loops end.
+//!
+//! This is the recursion of [`textbook`](super::textbook), with a rectangle for a frustum and a queue for the stack.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use fearless_simd::Simd;
 use fearless_simd_macros::simd;
+use glam::DAffine3;
 
 use super::rect::Rect;
 use super::scan::Scanner;
 use super::view::{Outline, Projector, View};
 use crate::geometry::{Bounds, polygon};
-use crate::world::World;
-use crate::world::sectors::{Opening, Sectors};
+use crate::world::level::Level;
+use crate::world::level::sectors::{Opening, Sectors};
 
 /// In open country, portals are many and hide little. Once a frame has tried this many, and one for every two faces,
 /// drawing everything is quicker.
@@ -69,10 +72,10 @@ pub struct Windows {
 impl Windows {
     /// Without sectors, with the eye in none of them, or past [`PATIENCE`], everything is drawn.
     #[simd]
-    pub fn find<S: Simd>(&mut self, simd: S, world: &World, sectors: Option<&Sectors>, view: &View) {
-        let faces = &world.level().faces;
+    pub fn find<S: Simd>(&mut self, simd: S, level: &Level, sectors: Option<&Sectors>, view: &View) {
+        let faces = &level.faces;
         self.rooms.reset(sectors.map_or(0, |sectors| sectors.rooms.len()));
-        self.units.reset(sectors.map_or(0, |sectors| sectors.unit_count(faces, &world.groups)));
+        self.units.reset(sectors.map_or(0, |sectors| sectors.unit_count(faces, &level.groups)));
         (self.anything, self.region) = (view.frame, Bounds::EMPTY);
         let Some(sectors) = sectors else { return };
         sectors.locate(faces, view.eye, &mut self.start);
@@ -84,7 +87,7 @@ impl Windows {
         while let Some(room) = self.start.pop() {
             self.reach(sectors, view, room, view.frame);
         }
-        let projector = view.projector();
+        let projector = view.projector(&DAffine3::IDENTITY);
         self.tried = 0;
         while let Some(Reverse((_, room))) = self.waiting.pop() {
             self.is_waiting[room as usize] = false;
@@ -96,7 +99,7 @@ impl Windows {
                 return self.rooms.reset(sectors.rooms.len());
             }
             for opening in openings {
-                let narrowed = self.through(simd, opening, window, &projector, sectors.reach);
+                let narrowed = self.through(simd, opening, window, view, &projector, sectors.reach);
                 if !narrowed.is_empty() {
                     self.reach(sectors, view, opening.to, narrowed);
                 }
@@ -131,12 +134,13 @@ impl Windows {
         simd: S,
         opening: &Opening,
         window: Rect,
+        view: &View,
         projector: &Projector,
         reach: f64,
     ) -> Rect {
-        let distance = opening.plane.distance(projector.eye);
+        let distance = opening.plane.distance(view.eye);
         // So near that the near plane would clip it away, or edge on: all the view passes.
-        if distance.abs() <= reach && polygon::bounds(&opening.ring).padded(reach).contains(projector.eye) {
+        if distance.abs() <= reach && polygon::bounds(&opening.ring).padded(reach).contains(view.eye) {
             return window;
         }
         let grown = self.rooms.windows[opening.to as usize];
@@ -149,7 +153,7 @@ impl Windows {
         }
         self.tried += narrowed.height() / ROWS_A_TRY;
         self.scanner.set(simd, &self.outline.points, narrowed);
-        self.scanner.covered(simd)
+        self.scanner.covered(simd, &view.lens.grid)
     }
 
     pub fn is_culling(&self) -> bool {
@@ -162,7 +166,7 @@ impl Windows {
         sectors.map_or(self.anything, |sectors| self.units.windows[sectors.unit(face, group)].union(self.anything))
     }
 
-    /// Where a moving object can show: in the window of any sector that its box touches.
+    /// Where an instance can show: in the window of any sector that its box touches.
     pub fn of_box(&self, sectors: Option<&Sectors>, bounds: &Bounds, frame: Rect) -> Rect {
         match sectors {
             Some(sectors) if sectors.is_beyond(bounds) => frame,

@@ -1,8 +1,8 @@
-//! Rectangles of pixels.
+//! Rectangles of samples.
 
 use glam::DVec2;
 
-/// The pixels with `left <= x < right` and `top <= y < bottom`.
+/// The samples with `left <= x < right` and `top <= y < bottom`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Rect {
     pub left: i32,
@@ -69,15 +69,10 @@ impl Rect {
         }
     }
 
-    /// Divided across its longer side. The first half of a single pixel is empty.
+    /// Counted from the other's top left corner.
     #[inline(always)]
-    pub fn halves(self) -> [Self; 2] {
-        let (x, y) = (self.left.midpoint(self.right), self.top.midpoint(self.bottom));
-        if self.width() > self.height() {
-            [Self { right: x, ..self }, Self { left: x, ..self }]
-        } else {
-            [Self { bottom: y, ..self }, Self { top: y, ..self }]
-        }
+    pub fn relative_to(self, Self { left: x, top: y, .. }: Self) -> Self {
+        Self { left: self.left - x, top: self.top - y, right: self.right - x, bottom: self.bottom - y }
     }
 
     pub fn width(&self) -> usize {

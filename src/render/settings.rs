@@ -1,10 +1,28 @@
 //! How a frame is to be made. Any of it can change from one frame to the next.
 
+use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
+
+use crate::choices::choices;
 use crate::scene::SortKey;
 
-/// How polygons are put in order.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+/// Which of the two renderers draws.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Engine {
+    /// The tuned one, on threads and vector instructions.
+    #[default]
+    Fast,
+    /// The plain one that people read. It shows the same faces, with the nearest texel and diffuse light.
+    Textbook,
+}
+choices!(Engine);
+
+/// How polygons are put in order, worst first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Splits {
     /// One list, sorted by depth. Many pixels are wrong.
     Off,
@@ -14,40 +32,34 @@ pub enum Splits {
     #[default]
     Exact,
 }
+choices!(Splits);
 
-impl Splits {
-    /// The three orders, worst first.
-    pub const ALL: [Self; 3] = [Self::Off, Self::Classic, Self::Exact];
-
-    /// As on the command line.
-    pub fn name(self) -> &'static str {
-        ["off", "classic", "exact"][self as usize]
-    }
-}
-
-/// How textures are sampled. Both use mip maps.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// How textures are sampled. All use mip maps.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Filter {
     /// One texel.
-    #[default]
     Nearest,
     /// A mix of four.
     Bilinear,
+    /// Several such mixes along the pixel's footprint, from the two nearest mip levels.
+    #[default]
+    Anisotropic,
 }
+choices!(Filter);
 
 impl Filter {
-    /// Both filters.
-    pub const ALL: [Self; 2] = [Self::Nearest, Self::Bilinear];
-
-    /// As on the command line.
-    pub fn name(self) -> &'static str {
-        ["nearest", "bilinear"][self as usize]
+    /// Whether a texture's texels run into each other when it is seen from close by.
+    pub(crate) fn mixes_texels(self, is_crisp: bool) -> bool {
+        self == Self::Bilinear || self == Self::Anisotropic && !is_crisp
     }
 }
 
 /// Everything about a frame but the world, the camera and the size.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Settings {
+    /// The renderer.
+    pub engine: Engine,
     /// The order.
     pub splits: Splits,
     /// What the inexact orders sort by.
@@ -60,21 +72,30 @@ pub struct Settings {
     pub light: bool,
     /// How textures are sampled.
     pub filter: Filter,
-    /// `0xRRGGBB` where nothing is drawn. `None` is the level's sky, or a dark grey.
+    /// Samples in each pixel, one of [`SAMPLES`](Self::SAMPLES). With 1, at its centre, edges are not smoothed.
+    pub samples: usize,
+    /// `0xRRGGBB` where nothing is drawn. `None` is the level's sky, or a grey.
     pub background: Option<u32>,
     /// Seconds on the clock of moving things.
     pub time: f64,
 }
 
+impl Settings {
+    /// The numbers of samples that a pixel can have.
+    pub const SAMPLES: [usize; 4] = [1, 2, 4, 8];
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            engine: Engine::Fast,
             splits: Splits::Exact,
             sort: SortKey::Farthest,
             portals: true,
             trim: true,
             light: true,
-            filter: Filter::Nearest,
+            filter: Filter::Anisotropic,
+            samples: 4,
             background: None,
             time: 0.0,
         }

@@ -1,13 +1,14 @@
-//! From a shape's own space to the screen.
+//! From a body's own space to the screen.
 //!
-//! Eye space is `(X, Y, W)`: `W` is the distance ahead, and `(X/W, Y/W)` is in pixels right of and below the optical
-//! centre. On screen, the pixel `(x, y)` has its centre at `(x + 0.5, y + 0.5)`.
+//! Eye space is `(X, Y, W)`: `W` is the distance ahead, and `(X/W, Y/W)` is in columns right of and rows below the
+//! optical centre. On screen, column `x` of row `y` has its middle at `(x + 0.5, y + 0.5)`.
 
 use fearless_simd::{f32x8, f64x4, mask32x8, prelude::*};
 use glam::{DAffine3, DMat3, DVec2, DVec3, Mat3, Vec2, Vec3, dvec2, dvec3};
 
+use super::grid::Grid;
 use super::rect::Rect;
-use crate::geometry::{Plane, polygon};
+use crate::geometry::{CompactBox, Plane, polygon};
 use crate::scene::Camera;
 
 /// Pixels are sampled this far past their centres. Round numbers in a level and a pose often put an edge exactly on
@@ -15,8 +16,13 @@ use crate::scene::Camera;
 /// pixel is a million rounding errors, and as the ratio is irrational no ordinary edge meets it.
 pub const SAMPLE_OFFSET: DVec2 = dvec2(1.0e-4, 0.618_033_988_7e-4);
 
-/// A camera and a frame.
-#[derive(Clone, Copy, Default)]
+/// The side of a dot, in pixels. A line is one pixel wide.
+const DOT: f64 = 2.0;
+/// How many pixels past a box's corners its faces may reach, since boxes are in f32.
+const BOX_MARGIN: f32 = 0.05;
+
+/// A camera, and a frame of samples.
+#[derive(Clone, Copy)]
 pub struct View {
     pub eye: DVec3,
     /// From a world direction to eye space.
@@ -25,114 +31,108 @@ pub struct View {
     pub frame: Rect,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Lens {
-    /// Pixels.
-    pub focal: f64,
+    /// The distance to the picture plane, in columns and in rows.
+    pub focal: DVec2,
     /// The optical centre on screen.
     pub centre: DVec2,
     /// Metres.
     pub near: f64,
+    pub grid: Grid,
+}
+
+impl Lens {
+    /// A pixel, in columns and rows.
+    #[inline(always)]
+    pub fn pixel(&self) -> DVec2 {
+        dvec2(1.0, self.grid.samples as f64)
+    }
+
+    /// The samples that may lie between two corners on screen.
+    #[inline(always)]
+    pub fn rect(&self, min: DVec2, max: DVec2) -> Rect {
+        let reach = dvec2(self.grid.reach, 0.0);
+        Rect::between(min - reach, max + reach)
+    }
 }
 
 impl View {
-    pub fn new(camera: &Camera, width: usize, height: usize, near: f64) -> Self {
-        let focal = camera.focal_length(width);
-        let centre = dvec2(width as f64 * (0.5 + camera.shift), height as f64 * 0.5) - SAMPLE_OFFSET;
-        let to_eye =
-            DMat3::from_diagonal(dvec3(focal, -focal, -1.0)) * DMat3::from_quat(camera.pose.rotation().inverse());
+    pub fn new(camera: &Camera, [width, height]: [usize; 2], near: f64, grid: Grid) -> Self {
+        let pixel = dvec2(1.0, grid.samples as f64);
+        let focal = camera.focal_length(width) * pixel;
+        let centre = (dvec2(width as f64 * (0.5 + camera.shift), height as f64 * 0.5) - SAMPLE_OFFSET) * pixel;
+        let turn = DMat3::from_quat(camera.pose.rotation().inverse());
         Self {
             eye: camera.pose.position,
-            to_eye,
-            lens: Lens { focal, centre, near },
-            frame: Rect::sized(width, height),
+            to_eye: DMat3::from_diagonal(dvec3(focal.x, -focal.y, -1.0)) * turn,
+            lens: Lens { focal, centre, near, grid },
+            frame: Rect::sized(width, height * grid.samples),
         }
     }
 
-    /// The view as seen from inside a placed shape, whose tree's boxes are relative to `origin`.
-    pub fn within(&self, to_world: &DAffine3, to_local: &DAffine3, origin: DVec3) -> Projector {
-        let (eye, to_eye) = (to_local.transform_point3(self.eye), self.to_eye * to_world.matrix3);
-        Projector {
-            eye,
-            to_eye,
-            lens: self.lens,
-            box_eye: (eye - origin).as_vec3(),
-            box_rows: to_eye.transpose().as_mat3(),
-        }
-    }
-
-    /// The planes through the eye at a window's left, right, top and bottom, facing in.
-    pub fn sides(&self, window: Rect) -> [Plane; 4] {
-        let [low, high] = [(window.left, window.top), (window.right, window.bottom)]
-            .map(|(x, y)| dvec2(x.into(), y.into()) - self.lens.centre);
+    /// The frustum through a window: the planes through the eye at its left, right, top and bottom, facing in.
+    pub fn frustum(&self, window: Rect) -> [Plane; 4] {
+        let low = dvec2(window.left.into(), window.top.into()) - self.lens.centre;
+        let high = dvec2(window.right.into(), window.bottom.into()) - self.lens.centre;
         let normals =
             [dvec3(1.0, 0.0, -low.x), dvec3(-1.0, 0.0, high.x), dvec3(0.0, 1.0, -low.y), dvec3(0.0, -1.0, high.y)];
         normals.map(|normal| Plane::through(self.eye, (self.to_eye.transpose() * normal).normalize()))
     }
 
-    pub fn projector(&self) -> Projector {
-        self.within(&DAffine3::IDENTITY, &DAffine3::IDENTITY, DVec3::ZERO)
+    /// For a body that is placed in the world by `transform`.
+    #[inline(always)]
+    pub fn projector(&self, transform: &DAffine3) -> Projector<'_> {
+        let translation = self.to_eye * (transform.translation - self.eye);
+        Projector { to_eye: DAffine3 { matrix3: self.to_eye * transform.matrix3, translation }, lens: &self.lens }
     }
 }
 
-/// Projects one shape.
+/// Projects one body's polygons.
 #[derive(Clone, Copy)]
-pub struct Projector {
-    /// In the shape's space.
-    pub eye: DVec3,
-    pub to_eye: DMat3,
-    pub lens: Lens,
-    box_eye: Vec3,
-    box_rows: Mat3,
+pub struct Projector<'a> {
+    pub to_eye: DAffine3,
+    pub lens: &'a Lens,
 }
 
 /// A convex polygon on screen, and room to make one.
 #[derive(Default)]
 pub struct Outline {
     pub points: Vec<DVec2>,
-    /// The corners in eye space that are past the near plane.
+    /// The corners in eye space, after clipping at the near plane.
     pub ahead: Vec<DVec3>,
     unclipped: Vec<DVec3>,
 }
 
-impl Projector {
+impl Projector<'_> {
     #[inline(always)]
     pub fn eye_space(&self, point: DVec3) -> DVec3 {
-        self.to_eye * (point - self.eye)
+        self.to_eye.transform_point3(point)
     }
 
-    /// Puts a convex polygon on screen, and returns the pixels that it may cover. A line is made one pixel wide.
+    /// Puts a convex polygon on screen, and returns the samples that it may cover. A line or a dot is given a width.
     #[inline]
     pub fn project(&self, ring: &[DVec3], outline: &mut Outline) -> Rect {
+        let Outline { points, ahead, unclipped } = outline;
         let near = self.lens.near;
-        outline.ahead.resize(ring.len(), DVec3::ZERO);
-        let (mut any_behind, mut all_behind) = (false, true);
-        for (point, &corner) in outline.ahead.iter_mut().zip(ring) {
-            *point = self.eye_space(corner);
-            (any_behind, all_behind) = (any_behind | (point.z < near), all_behind & (point.z < near));
+        ahead.clear();
+        ahead.extend(ring.iter().map(|&corner| self.eye_space(corner)));
+        if ahead.iter().any(|corner| corner.z < near) {
+            std::mem::swap(ahead, unclipped);
+            ahead.clear();
+            polygon::clip(unclipped, &Plane { normal: DVec3::Z, offset: near }, 0.0, |corner| ahead.push(corner));
+            if ahead.is_empty() {
+                return Rect::EMPTY;
+            }
         }
-        if all_behind {
-            return Rect::EMPTY;
-        }
-        if any_behind {
-            std::mem::swap(&mut outline.ahead, &mut outline.unclipped);
-            outline.ahead.clear();
-            polygon::clip(&outline.unclipped, &Plane { normal: DVec3::Z, offset: near }, 0.0, |point| {
-                outline.ahead.push(point)
-            });
-        }
-        outline.points.resize(outline.ahead.len(), DVec2::ZERO);
-        for (point, ahead) in outline.points.iter_mut().zip(&outline.ahead) {
-            *point = ahead.truncate() * (1.0 / ahead.z) + self.lens.centre;
-        }
+        points.clear();
+        points.extend(ahead.iter().map(|corner| corner.truncate() * (1.0 / corner.z) + self.lens.centre));
         if ring.len() < 3 {
-            widen(&mut outline.points);
+            widen(points, self.lens.pixel());
         }
-        let (mut min, mut max) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
-        for &point in &outline.points {
-            (min, max) = (min.min(point), max.max(point));
-        }
-        Rect::between(min, max)
+        let min = points.iter().copied().fold(DVec2::INFINITY, DVec2::min);
+        let max = points.iter().copied().fold(DVec2::NEG_INFINITY, DVec2::max);
+        self.lens.rect(min, max)
     }
 
     /// The same without [`Outline::ahead`]. Three or four corners past the near plane go through in one vector.
@@ -140,50 +140,73 @@ impl Projector {
     pub fn project_quickly<S: Simd>(&self, simd: S, ring: &[DVec3], outline: &mut Outline) -> Rect {
         if let 3..=4 = ring.len() {
             let (a, b, c, d) = (ring[0], ring[1], ring[2], ring[ring.len() - 1]);
-            let x = f64x4::load_array(simd, [a.x, b.x, c.x, d.x]) - self.eye.x;
-            let y = f64x4::load_array(simd, [a.y, b.y, c.y, d.y]) - self.eye.y;
-            let z = f64x4::load_array(simd, [a.z, b.z, c.z, d.z]) - self.eye.z;
-            let DMat3 { x_axis: a, y_axis: b, z_axis: c } = self.to_eye;
-            let ahead = x * a.z + y * b.z + z * c.z;
+            let x = f64x4::load_array(simd, [a.x, b.x, c.x, d.x]);
+            let y = f64x4::load_array(simd, [a.y, b.y, c.y, d.y]);
+            let z = f64x4::load_array(simd, [a.z, b.z, c.z, d.z]);
+            let DAffine3 { matrix3: DMat3 { x_axis, y_axis, z_axis }, translation } = self.to_eye;
+            let ahead = x * x_axis.z + y * y_axis.z + z * z_axis.z + translation.z;
             if ahead.simd_ge(self.lens.near).all_true() {
                 let scale = f64x4::splat(simd, 1.0) / ahead;
-                let across = (x * a.x + y * b.x + z * c.x) * scale + self.lens.centre.x;
-                let down = (x * a.y + y * b.y + z * c.y) * scale + self.lens.centre.y;
+                let across = (x * x_axis.x + y * y_axis.x + z * z_axis.x + translation.x) * scale + self.lens.centre.x;
+                let down = (x * x_axis.y + y * y_axis.y + z * z_axis.y + translation.y) * scale + self.lens.centre.y;
                 let [a, b, c, d] = std::array::from_fn(|corner| dvec2(across[corner], down[corner]));
                 outline.points.clear();
                 outline.points.extend_from_slice(&[a, b, c, d]);
-                return Rect::between(a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
+                return self.lens.rect(a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
             }
         }
         self.project(ring, outline)
     }
 
-    /// The pixels of `window` that a box may cover. Its corners are as a tree keeps them, and all eight go through in
-    /// one vector. `margin` is the tree's, in pixels.
+    /// For the boxes of a tree, which are relative to `origin`.
     #[inline(always)]
-    pub fn project_box<S: Simd>(&self, simd: S, [min, max]: [Vec3; 2], window: Rect, margin: f32) -> Rect {
-        let (min, max) = (min - self.box_eye, max - self.box_eye);
+    pub fn for_boxes(&self, origin: DVec3, has_wires: bool) -> BoxProjector {
+        let width = if has_wires { 0.5 * DOT as f32 } else { 0.0 };
+        let reach = Vec2::new(self.lens.grid.reach as f32, 0.0);
+        BoxProjector {
+            rows: self.to_eye.matrix3.transpose().as_mat3(),
+            origin: self.eye_space(origin).as_vec3(),
+            centre: self.lens.centre.as_vec2(),
+            margin: self.lens.pixel().as_vec2() * (BOX_MARGIN + width) + reach,
+        }
+    }
+}
+
+/// Projects the boxes of one tree, all eight corners in one vector.
+#[derive(Clone, Copy)]
+pub struct BoxProjector {
+    rows: Mat3,
+    /// In eye space.
+    origin: Vec3,
+    centre: Vec2,
+    /// How far past a box on screen its faces may paint.
+    margin: Vec2,
+}
+
+impl BoxProjector {
+    /// The samples of `window` that a box may cover, and the distance ahead of its nearest corner.
+    #[inline(always)]
+    pub fn project<S: Simd>(&self, simd: S, CompactBox { min, max }: CompactBox, window: Rect) -> (Rect, f32) {
         let x = mask32x8::from_bitmask(simd, 0b1010_1010).select(f32x8::splat(simd, max.x), f32x8::splat(simd, min.x));
         let y = mask32x8::from_bitmask(simd, 0b1100_1100).select(f32x8::splat(simd, max.y), f32x8::splat(simd, min.y));
         let z = mask32x8::from_bitmask(simd, 0b1111_0000).select(f32x8::splat(simd, max.z), f32x8::splat(simd, min.z));
-        let Mat3 { x_axis: a, y_axis: b, z_axis: c } = self.box_rows;
-        let (across, down, ahead) =
-            (x * a.x + y * a.y + z * a.z, x * b.x + y * b.y + z * b.z, x * c.x + y * c.y + z * c.z);
+        let Mat3 { x_axis: for_across, y_axis: for_down, z_axis: for_ahead } = self.rows;
+        let across = x * for_across.x + y * for_across.y + z * for_across.z + self.origin.x;
+        let down = x * for_down.x + y * for_down.y + z * for_down.z + self.origin.y;
+        let ahead = x * for_ahead.x + y * for_ahead.y + z * for_ahead.z + self.origin.z;
 
-        let centre = self.lens.centre.as_vec2();
-        let low = Vec2::new(window.left as f32, window.top as f32) - centre - margin;
-        let high = Vec2::new(window.right as f32, window.bottom as f32) - centre + margin;
-        let in_front = ahead.simd_gt(0.0);
-        let (horizontal, vertical) = if in_front.all_true() {
+        let (horizontal, vertical) = if ahead.simd_gt(0.0).all_true() {
             let scale = f32x8::splat(simd, 1.0) / ahead;
             let (across, down) = (across * scale, down * scale);
             ([across.reduce_min(), across.reduce_max()], [down.reduce_min(), down.reduce_max()])
         } else {
+            let low = Vec2::new(window.left as f32, window.top as f32) - self.centre - self.margin;
+            let high = Vec2::new(window.right as f32, window.bottom as f32) - self.centre + self.margin;
             (straddling_range(across, ahead, low.x, high.x), straddling_range(down, ahead, low.y, high.y))
         };
-        let min = Vec2::new(horizontal[0], vertical[0]) + centre - margin;
-        let max = Vec2::new(horizontal[1], vertical[1]) + centre + margin;
-        Rect::between(min.as_dvec2(), max.as_dvec2()).intersection(window)
+        let min = Vec2::new(horizontal[0], vertical[0]) + self.centre - self.margin;
+        let max = Vec2::new(horizontal[1], vertical[1]) + self.centre + self.margin;
+        (Rect::between(min.as_dvec2(), max.as_dvec2()).intersection(window), ahead.reduce_min())
     }
 }
 
@@ -205,13 +228,16 @@ fn straddling_range<S: Simd>(along: f32x8<S>, ahead: f32x8<S>, low: f32, high: f
     ]
 }
 
-/// Turns a line or a dot into a polygon that covers one pixel in each column, or in each row if it is steep.
-#[cold]
-fn widen(points: &mut Vec<DVec2>) {
+/// Turns a dot into a square, and a line into a band that is a pixel high, or a pixel wide if it is steep.
+fn widen(points: &mut Vec<DVec2>, pixel: DVec2) {
     let (from, to) = (points[0], points[points.len() - 1]);
-    let run = (to - from).abs();
-    let (along, across) = if run.x >= run.y { (DVec2::X, DVec2::Y * 0.5) } else { (DVec2::Y, DVec2::X * 0.5) };
-    let stub = if points.len() == 1 { along * 0.5 } else { DVec2::ZERO };
+    let (right, down) = (0.5 * pixel.with_y(0.0), 0.5 * pixel.with_x(0.0));
+    let run = (to - from).abs() / pixel;
+    let (along, across) = match points.len() {
+        1 => (right * DOT, down * DOT),
+        _ if run.x >= run.y => (DVec2::ZERO, down),
+        _ => (DVec2::ZERO, right),
+    };
     points.clear();
-    points.extend([from - stub - across, to + stub - across, to + stub + across, from - stub + across]);
+    points.extend([from - along - across, to + along - across, to + along + across, from - along + across]);
 }

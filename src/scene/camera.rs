@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
+use super::ids::ObjectId;
 use crate::error::{Error, Result, bail};
 use crate::limits::check_number;
 
@@ -95,15 +96,39 @@ impl std::fmt::Display for Pose {
 pub struct Camera {
     /// Where it is.
     pub pose: Pose,
-    /// The horizontal field of view, in degrees.
+    /// The field of view, in degrees. It is horizontal, unless the projection says otherwise.
     pub fov: f64,
     /// Slides the picture to the right by this share of its width. A stereo pair converges by it.
     pub shift: f64,
+    /// How the world is laid on the frame.
+    pub projection: Projection,
+    /// An ambient light of its own, from 0 to 1, as REND386's cameras have. The first light makes up the difference.
+    /// Only [`Ramp`](super::Shading::Ramp) shading takes notice.
+    pub ambient: Option<f32>,
 }
+
+/// How the world is laid on the frame.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Projection {
+    /// In perspective, with the field of view across the frame's width.
+    #[default]
+    ByWidth,
+    /// In perspective, with the field of view over its height.
+    ByHeight,
+    /// Without perspective.
+    Parallel {
+        /// Metres from the top of the frame to its bottom.
+        height: f64,
+    },
+}
+
+/// A parallel projection is a perspective from this many times the frame's longer side away. In the largest frame,
+/// something as deep as it is wide is then off by a twenty-fifth of a pixel.
+const PARALLEL_DISTANCE: f64 = 1e5;
 
 impl From<Pose> for Camera {
     fn from(pose: Pose) -> Self {
-        Self { pose, fov: 90.0, shift: 0.0 }
+        Self { pose, fov: 90.0, shift: 0.0, projection: Projection::ByWidth, ambient: None }
     }
 }
 
@@ -111,7 +136,23 @@ impl Camera {
     /// The fields of view that can be rendered, in degrees.
     pub const FOV: std::ops::RangeInclusive<f64> = 0.1..=179.0;
 
-    /// The distance to the picture plane, in pixels of a frame this wide.
+    /// The same picture from a camera with a horizontal field of view, for a frame of this size. Also returns how far
+    /// that one stands back, which is how much of its view is left out.
+    pub(crate) fn by_width(&self, [width, height]: [usize; 2]) -> (Self, f64) {
+        let aspect = width as f64 / height as f64;
+        let (slope, back) = match self.projection {
+            Projection::ByWidth => return (*self, 0.0),
+            Projection::ByHeight => ((self.fov.to_radians() * 0.5).tan() * aspect, 0.0),
+            Projection::Parallel { height } => {
+                let back = PARALLEL_DISTANCE * height * aspect.max(1.0);
+                (0.5 * height * aspect / back, back)
+            }
+        };
+        let pose = Pose { position: self.pose.position + self.pose.rotation() * DVec3::Z * back, ..self.pose };
+        (Self { pose, fov: 2.0 * slope.atan().to_degrees(), projection: Projection::ByWidth, ..*self }, back)
+    }
+
+    /// The distance to the picture plane, in pixels of a frame this long in the direction of its field of view.
     pub fn focal_length(&self, width: usize) -> f64 {
         width as f64 * 0.5 / (self.fov.to_radians() * 0.5).tan()
     }
@@ -125,6 +166,11 @@ impl Camera {
                 self.fov
             );
         }
+        if let Projection::Parallel { height } = self.projection
+            && check_number(height)? <= 0.0
+        {
+            bail!("a parallel projection must be some height, not {height}");
+        }
         self.pose.numbers().into_iter().chain([self.shift]).try_for_each(|number| check_number(number).map(drop))
     }
 }
@@ -136,8 +182,8 @@ pub struct NamedCamera {
     pub name: String,
     /// The view, relative to the parent if there is one.
     pub camera: Camera,
-    /// The index of an object that it rides on.
-    pub parent: Option<usize>,
+    /// An object that it rides on.
+    pub parent: Option<ObjectId>,
 }
 
 impl NamedCamera {

@@ -1,115 +1,158 @@
 //! What must hold of a scene before it is compiled or written, however it was made.
 
 use glam::DVec3;
+use rayon::prelude::*;
 
-use super::{Camera, Filing, Mesh, Scene, Source};
+use super::{Camera, Filing, Light, Material, Mesh, Object, Scene, Source, Texture};
 use crate::error::{Result, bail};
 use crate::limits::{self, check, check_number};
+
+/// How many there are of each thing that a part of a scene can refer to.
+#[derive(Clone, Copy)]
+pub struct Counts {
+    pub textures: usize,
+    pub materials: usize,
+    pub meshes: usize,
+    pub objects: usize,
+    pub splits: usize,
+}
 
 impl Scene {
     /// Refuses dangling indices, numbers that are not finite, and anything past a limit.
     pub(crate) fn check(&self) -> Result<()> {
+        let meshes = || self.meshes.par_iter().chain(self.sectors.par_iter().map(|sector| &sector.mesh));
         check(self.objects.len(), limits::OBJECTS, "objects")?;
         check(self.sectors.len(), limits::SECTORS, "sectors")?;
         check(self.splits.len().max(self.areas.len()), limits::SPLITS, "splitting planes or areas")?;
         check(self.lighting.lights.len(), limits::LIGHTS, "lights")?;
-        self.check_surfaces()?;
-        self.check_lights()?;
+        check(self.textures.iter().map(|texture| texture.texels.len()).sum(), limits::TEXELS, "texels")?;
+        check(meshes().map(|mesh| mesh.triangles().max(mesh.polygons.len())).sum(), limits::TRIANGLES, "triangles")?;
+
+        let counts = self.counts();
+        self.textures.iter().try_for_each(Texture::check)?;
+        self.materials.iter().try_for_each(|material| material.check(counts))?;
+        meshes().map(|mesh| mesh.check(counts)).find_first(Result::is_err).unwrap_or(Ok(()))?;
+        self.objects.iter().enumerate().try_for_each(|(index, object)| object.check(index, counts))?;
+        self.lighting.lights.iter().try_for_each(Light::check)?;
+        check_point(&self.lighting.ambient.as_dvec3())?;
+        self.sky.iter().try_for_each(|sky| exists(sky.texture.index(), counts.textures, "texture"))?;
         self.areas.iter().try_for_each(|area| check_point(&area.point))?;
-        self.tour
-            .iter()
-            .flat_map(|tour| &tour.frames)
-            .try_for_each(|&(time, pose)| check_number(time).and_then(|_| Camera::from(pose).check()))?;
-        for mesh in self.meshes.iter().chain(self.sectors.iter().map(|sector| &sector.mesh)) {
-            self.check_mesh(mesh)?;
-        }
+        self.splits.iter().flat_map(|split| [&split.point, &split.normal]).try_for_each(check_point)?;
         for portal in &self.portals {
             exists(portal.from.max(portal.to), self.sectors.len(), "sector")?;
             portal.corners.iter().try_for_each(check_point)?;
         }
-        self.check_objects()?;
-        self.splits.iter().flat_map(|split| [&split.point, &split.normal]).try_for_each(check_point)?;
+        for &(time, pose) in self.tour.iter().flat_map(|tour| &tour.frames) {
+            check_number(time)?;
+            Camera::from(pose).check()?;
+        }
         for named in &self.cameras {
             named.camera.check()?;
-            named.parent.map_or(Ok(()), |parent| exists(parent, self.objects.len(), "object"))?;
+            named.parent.iter().try_for_each(|parent| exists(parent.index(), counts.objects, "object"))?;
         }
-        let polygons = |mesh: usize| self.meshes[mesh].polygons.len();
-        let placed = self.objects.iter().flat_map(|object| &object.details).map(|detail| polygons(detail.mesh)).sum();
-        check(placed, limits::TRIANGLES, "polygons")?;
-        check(self.triangles(), limits::TRIANGLES, "triangles")?;
         check_number(self.bounds().reach()).map(drop)
     }
 
-    fn check_surfaces(&self) -> Result<()> {
-        check(self.textures.iter().map(|texture| texture.texels.len()).sum(), limits::TEXELS, "texels")?;
-        for texture in &self.textures {
-            check(texture.width.max(texture.height), limits::TEXTURE_SIDE, "texels a side")?;
-            if texture.texels.is_empty() || texture.texels.len() != texture.width * texture.height {
-                bail!("texture {} does not have {}x{} texels", texture.name, texture.width, texture.height);
-            }
+    fn counts(&self) -> Counts {
+        Counts {
+            textures: self.textures.len(),
+            materials: self.materials.len(),
+            meshes: self.meshes.len(),
+            objects: self.objects.len(),
+            splits: self.splits.len(),
         }
-        if let Some(material) =
-            self.materials.iter().find(|material| !material.colour.extend(material.opacity).is_finite())
-        {
-            bail!("material {} has a colour or an opacity that is not a finite number", material.name);
-        }
-        let used = self.materials.iter().filter_map(|material| material.texture);
-        for texture in used.chain(self.sky.map(|sky| sky.texture)) {
-            exists(texture, self.textures.len(), "texture")?;
-        }
-        let cycles = self.materials.iter().filter_map(|material| material.cycle.as_ref());
-        cycles.flat_map(|cycle| &cycle.materials).try_for_each(|&step| exists(step, self.materials.len(), "material"))
     }
+}
 
-    fn check_lights(&self) -> Result<()> {
-        check_point(&self.lighting.ambient.as_dvec3())?;
-        for light in &self.lighting.lights {
-            check_point(&light.colour.as_dvec3())?;
-            match light.source {
-                Source::Lamp { range, .. } if range.is_nan() => bail!("a lamp's range is not a number"),
-                Source::Sun { direction: point } | Source::Lamp { position: point, .. } => check_point(&point)?,
-            }
+impl Texture {
+    pub(crate) fn check(&self) -> Result<()> {
+        check(self.width.max(self.height), limits::TEXTURE_SIDE, "texels a side")?;
+        if self.texels.is_empty() || self.texels.len() != self.width * self.height {
+            bail!("texture {} does not have {}x{} texels", self.name, self.width, self.height);
         }
         Ok(())
     }
+}
 
-    fn check_mesh(&self, mesh: &Mesh) -> Result<()> {
-        for polygon in &mesh.polygons {
-            exists(polygon.material(), self.materials.len(), "material")?;
-            check(mesh.corners(polygon).len(), limits::POLYGON_CORNERS, "corners of one polygon")?;
+impl Material {
+    pub(crate) fn check(&self, counts: Counts) -> Result<()> {
+        if !self.colour.extend(self.opacity).is_finite() {
+            bail!("material {} has a colour or an opacity that is not a finite number", self.name);
         }
-        mesh.vertices.iter().try_for_each(|vertex| {
-            if !(vertex.uv.is_finite() && vertex.colour.is_finite() && vertex.normal.is_finite()) {
-                bail!("a vertex has a texture coordinate, colour or normal that is not a finite number");
-            }
-            check_point(&vertex.position)
-        })
+        for map in self.maps().into_iter().flatten() {
+            exists(map.texture.index(), counts.textures, "texture")?;
+        }
+        let mut steps = self.cycle.iter().flat_map(|cycle| &cycle.materials);
+        steps.try_for_each(|step| exists(step.index(), counts.materials, "material"))
     }
+}
 
-    fn check_objects(&self) -> Result<()> {
-        for (index, object) in self.objects.iter().enumerate() {
-            object.details.iter().try_for_each(|detail| exists(detail.mesh, self.meshes.len(), "mesh"))?;
-            if object.parent.is_some_and(|parent| parent >= index) {
-                bail!("object {} comes before its parent", object.name);
+impl Light {
+    pub(crate) fn check(&self) -> Result<()> {
+        check_point(&self.colour.as_dvec3())?;
+        match self.source {
+            Source::Lamp { range, .. } | Source::Bulb { range, .. } if range.is_nan() => {
+                bail!("a lamp's range is not a number")
             }
-            if let Filing::OnSplit(split) = object.filing {
-                exists(split, self.splits.len(), "split")?;
-            }
-            if !object.transform.to_affine().is_finite() || !object.motion.is_valid() {
-                bail!("object {} has a pose that is not finite, or keys that are out of order", object.name);
+            Source::Lamp { position, .. } | Source::Bulb { position, .. } => check_point(&position),
+            Source::Sun { direction } | Source::Beam { direction } => check_point(&direction),
+        }
+    }
+}
+
+impl Mesh {
+    pub(crate) fn check(&self, counts: Counts) -> Result<()> {
+        for polygon in &self.polygons {
+            exists(polygon.material.index(), counts.materials, "material")?;
+            check(polygon.count as usize, limits::POLYGON_CORNERS, "corners of one polygon")?;
+        }
+        let vertices = &self.vertices;
+        self.corners.iter().max().map_or(Ok(()), |&last| exists(last as usize, vertices.len(), "vertex"))?;
+        let mut steps = self.rig.targets.iter().flat_map(|target| target.positions.iter().chain(&target.normals));
+        let is_finite = vertices.uvs.iter().chain(&vertices.second_uvs).all(|uv| uv.is_finite())
+            && vertices.colours.iter().all(|colour| colour.is_finite())
+            && vertices.normals.iter().all(|normal| normal.is_finite())
+            && steps.all(|step| step.is_finite());
+        if !is_finite {
+            bail!("a vertex has a texture coordinate, colour, normal or morph that is not a finite number");
+        }
+        vertices.positions.iter().try_for_each(check_point)
+    }
+}
+
+impl Object {
+    /// `index` is its own.
+    pub(crate) fn check(&self, index: usize, counts: Counts) -> Result<()> {
+        self.details.iter().try_for_each(|detail| exists(detail.mesh.index(), counts.meshes, "mesh"))?;
+        if self.parent.is_some_and(|parent| parent.index() >= index) {
+            bail!("object {} comes before its parent", self.name);
+        }
+        if let Filing::OnSplit(split) = self.filing {
+            exists(split, counts.splits, "split")?;
+        }
+        if !self.transform.to_affine().is_finite() || !self.motion.is_valid() {
+            bail!("object {} has a pose that is not finite, or keys that are out of order", self.name);
+        }
+        for deformation in self.deformation.iter() {
+            deformation.weights.iter().try_for_each(|&weight| check_number(weight).map(drop))?;
+            for joint in &deformation.joints {
+                exists(joint.object.index(), counts.objects, "object")?;
+                joint.inverse_bind.to_cols_array().into_iter().try_for_each(|number| check_number(number).map(drop))?;
             }
         }
         Ok(())
     }
 }
 
+#[inline]
 fn exists(index: usize, count: usize, what: &str) -> Result<()> {
     if index >= count {
-        bail!("there is no {what} {index}");
+        bail!(NotFound: "there is no {what} {index}");
     }
     Ok(())
 }
 
-fn check_point(point: &DVec3) -> Result<()> {
+#[inline]
+pub(crate) fn check_point(point: &DVec3) -> Result<()> {
     point.to_array().into_iter().try_for_each(|number| check_number(number).map(drop))
 }

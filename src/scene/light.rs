@@ -17,6 +17,29 @@ pub enum Source {
         /// The distance at which it has faded to nothing. It may be infinite.
         range: f64,
     },
+    /// From a point, as real light is: its colour is linear light at one metre, and falls with the distance squared.
+    Bulb {
+        /// Metres.
+        position: DVec3,
+        /// The distance past which it gives nothing. It may be infinite.
+        range: f64,
+        /// Makes it a spotlight.
+        cone: Option<Cone>,
+    },
+    /// From one direction everywhere, in linear light.
+    Beam {
+        /// Towards the light.
+        direction: DVec3,
+    },
+}
+
+/// Where a spotlight shines.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cone {
+    /// The unit vector along its axis.
+    pub axis: DVec3,
+    /// The cosines of the angles from that at which it starts to fade, and has faded to nothing.
+    pub cosines: [f64; 2],
 }
 
 /// One light.
@@ -29,18 +52,39 @@ pub struct Light {
 }
 
 impl Light {
-    /// The unit vector towards the light, its distance, and its colour as it arrives if nothing is in the way.
+    /// Where it is and how far it reaches, unless it comes from afar.
     #[inline]
-    pub(crate) fn arriving(&self, point: DVec3) -> (DVec3, f64, Vec3) {
+    pub(crate) fn reach(&self) -> Option<(DVec3, f64)> {
         match self.source {
-            Source::Sun { direction } => (direction.normalize_or_zero(), f64::INFINITY, self.colour),
-            Source::Lamp { position, range } => {
-                let (direction, distance) = (position - point).normalize_and_length();
-                let left = (1.0 - distance / range).max(0.0) as f32;
-                (direction, distance, self.colour * left * left)
-            }
+            Source::Lamp { position, range } | Source::Bulb { position, range, .. } => Some((position, range)),
+            Source::Sun { .. } | Source::Beam { .. } => None,
         }
     }
+
+    /// Whether its colour is linear light. Otherwise it multiplies colours as they are stored.
+    pub(crate) fn is_linear(&self) -> bool {
+        matches!(self.source, Source::Bulb { .. } | Source::Beam { .. })
+    }
+
+    /// How a sun or a lamp arrives at a point, if nothing is in the way. Linear light is left to the shader.
+    #[inline]
+    pub(crate) fn arriving(&self, point: DVec3) -> Arrival {
+        let (direction, distance) = match self.source {
+            Source::Sun { direction } | Source::Beam { direction } => (direction.normalize_or_zero(), f64::INFINITY),
+            Source::Lamp { position, .. } | Source::Bulb { position, .. } => (position - point).normalize_and_length(),
+        };
+        let fading = self.reach().map_or(1.0, |(_, range)| (1.0 - distance / range).max(0.0).powi(2));
+        Arrival { direction, distance, colour: self.colour * fading as f32 }
+    }
+}
+
+/// One light, as seen from a point.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrival {
+    /// The unit vector towards it.
+    pub direction: DVec3,
+    pub distance: f64,
+    pub colour: Vec3,
 }
 
 /// All the light in a scene.

@@ -1,72 +1,8 @@
 //! What a polygon is made of.
 
-use glam::Vec3;
+use glam::{Affine2, Vec3};
 
-/// An image of any size.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Texture {
-    /// Used for its file when the scene is written.
-    pub name: String,
-    /// Texels across.
-    pub width: usize,
-    /// Texels down.
-    pub height: usize,
-    /// `0xAARRGGBB`, row by row from the top.
-    pub texels: Vec<u32>,
-}
-
-impl Texture {
-    /// A texture whose texel at column `x` and row `y` is `texel(x, y)`.
-    pub fn from_fn(name: &str, width: usize, height: usize, mut texel: impl FnMut(usize, usize) -> u32) -> Self {
-        let texels = (0..width * height).map(|i| texel(i % width, i / width)).collect();
-        Self { name: name.to_owned(), width, height, texels }
-    }
-
-    /// The grey chequerboard that stands in for a missing texture.
-    pub fn stand_in(name: &str) -> Self {
-        Self::from_fn(name, 64, 64, |x, y| if (x / 16 + y / 16) % 2 == 0 { 0xffb4b4b4 } else { 0xff8c8c8c })
-    }
-
-    pub(crate) fn is_stand_in(&self) -> bool {
-        self.texels == Self::stand_in("").texels
-    }
-
-    /// The opaque texel of a colour whose channels run from 0 to 1.
-    pub fn texel(colour: Vec3) -> u32 {
-        let [r, g, b] = (colour * 255.0 + 0.5).to_array().map(|channel| channel as u8);
-        u32::from_be_bytes([255, r, g, b])
-    }
-
-    /// Reads `RRGGBB` or `#RRGGBB`.
-    ///
-    /// # Errors
-    /// If it is not six hexadecimal digits.
-    pub fn parse_texel(text: &str) -> crate::Result<u32> {
-        let digits =
-            Some(text.trim().trim_start_matches('#')).filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
-        let texel = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-        texel.ok_or_else(|| {
-            crate::Error::new(format!("{text:?} is not a colour of six hexadecimal digits, such as ff8000"))
-        })
-    }
-
-    /// The colour of a texel or pixel, with channels from 0 to 1.
-    pub fn colour(texel: u32) -> Vec3 {
-        let [_, r, g, b] = texel.to_be_bytes().map(f32::from);
-        Vec3::new(r, g, b) / 255.0
-    }
-
-    /// How to treat the alpha channel when the file does not say: a cutout if nearly every texel is clear or solid.
-    pub fn likely_alpha(&self) -> Alpha {
-        let count =
-            |range: std::ops::Range<u32>| self.texels.iter().filter(|&texel| range.contains(&(texel >> 24))).count();
-        match (count(0..16), count(16..240)) {
-            (0, 0) => Alpha::Opaque,
-            (clear, partial) if partial <= clear / 4 => Alpha::Cutout(0.5),
-            _ => Alpha::Blend,
-        }
-    }
-}
+use super::ids::{MaterialId, TextureId};
 
 /// What a texture shows beyond its edge.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -107,6 +43,93 @@ pub enum Shading {
         /// The index that full light reaches.
         gain: f32,
     },
+    /// It dims with distance, as in Doom, and no lamp changes it. Its brightness from afar is its first vertex's second
+    /// `u`, which takes the place of the vertex colour.
+    Fading,
+    /// It reflects, glows and lets light through as glTF's materials do, worked out in linear light.
+    Physical(Box<Physical>),
+}
+
+/// What a physically based material has besides its base colour. Each map multiplies the factor before it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Physical {
+    /// From 0 for paint, wood or glass to 1 for bare metal.
+    pub metallic: f32,
+    /// From 0 for a mirror to 1 for chalk.
+    pub roughness: f32,
+    /// Roughness in green, and metal in blue.
+    pub metal_rough_map: Option<Map>,
+    /// The share of light that it reflects head on, where it is not metal.
+    pub reflectance: Vec3,
+    /// How strongly the normal map bends the surface.
+    pub bumpiness: f32,
+    /// Normals, with red along rising `u` and green along falling `v`.
+    pub normal_map: Option<Map>,
+    /// How strongly the occlusion map darkens, from 0 to 1.
+    pub occlusion: f32,
+    /// In red, how much of the surrounding light reaches each place.
+    pub occlusion_map: Option<Map>,
+    /// The light that it gives off, which may be above 1.
+    pub emission: Vec3,
+    /// In stored colours.
+    pub emission_map: Option<Map>,
+    /// The share of light that passes through it, tinted by its colour.
+    pub transmission: f32,
+    /// In red.
+    pub transmission_map: Option<Map>,
+}
+
+impl Default for Physical {
+    /// Matt paint.
+    fn default() -> Self {
+        Self {
+            metallic: 0.0,
+            roughness: 1.0,
+            metal_rough_map: None,
+            reflectance: Vec3::splat(0.04),
+            bumpiness: 1.0,
+            normal_map: None,
+            occlusion: 1.0,
+            occlusion_map: None,
+            emission: Vec3::ZERO,
+            emission_map: None,
+            transmission: 0.0,
+            transmission_map: None,
+        }
+    }
+}
+
+impl Physical {
+    pub(crate) fn maps(&self) -> [Option<Map>; 5] {
+        [self.metal_rough_map, self.normal_map, self.occlusion_map, self.emission_map, self.transmission_map]
+    }
+
+    pub(crate) fn maps_mut(&mut self) -> impl Iterator<Item = &mut Map> {
+        let Self { metal_rough_map, normal_map, occlusion_map, emission_map, transmission_map, .. } = self;
+        [metal_rough_map, normal_map, occlusion_map, emission_map, transmission_map].into_iter().flatten()
+    }
+}
+
+/// A texture, and how it is laid on.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Map {
+    /// The image.
+    pub texture: TextureId,
+    /// Across and down.
+    pub wrap: [Wrap; 2],
+    /// Whether it follows the vertices' second coordinates.
+    pub uses_second_uv: bool,
+    /// Applied to those coordinates.
+    pub uv_transform: Affine2,
+    /// Whether its texels stay sharp squares from close by.
+    pub is_crisp: bool,
+}
+
+impl From<TextureId> for Map {
+    fn from(texture: TextureId) -> Self {
+        let (wrap, uv_transform) = ([Wrap::Repeat; 2], Affine2::IDENTITY);
+        Self { texture, wrap, uses_second_uv: false, uv_transform, is_crisp: false }
+    }
 }
 
 /// How a texture is laid on a polygon.
@@ -129,8 +152,8 @@ pub enum Mapping {
 /// Materials that take turns.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Cycle {
-    /// Their indices, in order.
-    pub materials: Vec<usize>,
+    /// In order.
+    pub materials: Vec<MaterialId>,
     /// Seconds for each.
     pub step: f64,
 }
@@ -142,17 +165,21 @@ pub struct Material {
     pub name: String,
     /// Channels from 0 to 1.
     pub colour: Vec3,
-    /// Whether that colour and the vertices' are linear light, as glTF and Blender write them. With lights on, they are
-    /// then brightened to look as their author saw them.
+    /// Whether that colour and the vertices' are linear light, as glTF and Blender write them, and not as the screen
+    /// stores it.
     pub is_linear: bool,
     /// From 0 for clear to 1 for solid.
     pub opacity: f32,
     /// What opacity and the texture's alpha do.
     pub alpha: Alpha,
-    /// An index into the scene's textures.
-    pub texture: Option<usize>,
+    /// Its base colour and alpha.
+    pub texture: Option<TextureId>,
     /// Across and down.
     pub wrap: [Wrap; 2],
+    /// Applied to the vertices' texture coordinates.
+    pub uv_transform: Affine2,
+    /// Whether its texels stay sharp squares from close by, as pixel art should.
+    pub is_crisp: bool,
     /// How the texture is laid on.
     pub mapping: Mapping,
     /// How light changes it.
@@ -180,19 +207,57 @@ impl Material {
             alpha: Alpha::Opaque,
             texture: None,
             wrap: [Wrap::Repeat; 2],
+            uv_transform: Affine2::IDENTITY,
+            is_crisp: false,
             mapping: Mapping::Surface,
             shading: Shading::Lit,
             two_sided: false,
             cycle: None,
         }
     }
+
+    /// Its base colour's texture.
+    #[inline]
+    pub(crate) fn map(&self) -> Option<Map> {
+        let Self { wrap, uv_transform, is_crisp, .. } = *self;
+        Some(Map { texture: self.texture?, wrap, uses_second_uv: false, uv_transform, is_crisp })
+    }
+
+    #[inline]
+    pub(crate) fn physical(&self) -> Option<&Physical> {
+        match &self.shading {
+            Shading::Physical(physical) => Some(physical),
+            _ => None,
+        }
+    }
+
+    /// The base colour's map, and then those of [`Physical::maps`].
+    pub(crate) fn maps(&self) -> [Option<Map>; 6] {
+        let [a, b, c, d, e] = self.physical().map(Physical::maps).unwrap_or_default();
+        [self.map(), a, b, c, d, e]
+    }
+
+    /// Whether what is behind it shows through the parts that are drawn.
+    #[inline]
+    pub(crate) fn is_glass(&self) -> bool {
+        // A fill pattern's holes belong to the screen and not to the face, so they are left to the shader.
+        let is_patterned = self.alpha != Alpha::Opaque && matches!(self.mapping, Mapping::Screen { .. });
+        self.alpha == Alpha::Blend
+            || is_patterned
+            || self.physical().is_some_and(|physical| physical.transmission > 0.0)
+    }
+
+    /// Whether it hides all that is behind it, at all times.
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.alpha == Alpha::Opaque && !self.is_glass() && self.cycle.is_none()
+    }
 }
 
 /// A panorama at infinity, wrapped round the vertical.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Sky {
-    /// An index into the scene's textures.
-    pub texture: usize,
+    /// The panorama.
+    pub texture: TextureId,
     /// How many times it repeats in a full turn.
     pub repeats: f32,
     /// The sine of the elevation of its top edge, and of its bottom edge. The edges go on beyond.

@@ -1,102 +1,103 @@
-//! Polygons and their corners.
+//! Polygons over shared vertices.
 
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use std::ops::Range;
 
+use glam::DAffine3;
+use smallvec::SmallVec;
+
+use super::ids::MaterialId;
+use super::rig::Rig;
+use super::vertex::{Vertex, Vertices};
 use crate::geometry::{Bounds, Ring, polygon};
 
-/// A polygon's corner.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Vertex {
-    /// Metres.
-    pub position: DVec3,
-    /// Texture coordinates in repeats, from the texture's top left.
-    pub uv: Vec2,
-    /// Multiplies the texture; 1 leaves it as it is.
-    pub colour: Vec3,
-    /// The normal for smooth shading, or zero for the polygon's own.
-    pub normal: Vec3,
-}
-
-impl Vertex {
-    /// A white, flat-shaded corner.
-    pub const fn at(position: DVec3) -> Self {
-        Self { position, uv: Vec2::ZERO, colour: Vec3::ONE, normal: Vec3::ZERO }
-    }
-
-    /// The same with texture coordinates.
-    pub fn with_uv(self, uv: Vec2) -> Self {
-        Self { uv, ..self }
-    }
-}
-
-/// A run of a mesh's vertices. It may be concave or bent. Two corners make a line and one makes a dot.
+/// A run of a mesh's corners. It may be concave or bent. Two corners make a line and one makes a dot.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Polygon {
-    first: u32,
-    count: u32,
-    material: u32,
+    pub(crate) first: u32,
+    pub(crate) count: u32,
+    pub(crate) material: MaterialId,
 }
 
 impl Polygon {
-    /// Its index in the scene's materials.
-    pub fn material(&self) -> usize {
-        self.material as usize
+    /// What it is made of.
+    pub fn material(&self) -> MaterialId {
+        self.material
+    }
+
+    #[inline(always)]
+    pub(crate) fn corners(&self) -> Range<usize> {
+        self.first as usize..self.first as usize + self.count as usize
     }
 }
 
 /// Polygons in the order written. Where two lie in one plane, the later is on top.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Mesh {
-    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) vertices: Vertices,
+    /// The index of each corner's vertex.
+    pub(crate) corners: Vec<u32>,
     pub(crate) polygons: Vec<Polygon>,
+    /// How joints and morph targets move the vertices.
+    pub rig: Rig,
 }
 
 impl Mesh {
-    /// Adds a polygon.
-    pub fn push(&mut self, corners: impl IntoIterator<Item = Vertex>, material: usize) {
-        let first = self.vertices.len();
-        self.vertices.extend(corners);
-        let count = (self.vertices.len() - first) as u32;
-        if count > 0 {
-            self.polygons.push(Polygon { first: first as u32, count, material: material as u32 });
+    /// Adds a vertex for polygons to share, and returns its index.
+    pub fn add_vertex(&mut self, vertex: Vertex) -> u32 {
+        self.vertices.push(vertex)
+    }
+
+    /// Adds a polygon over vertices that were added before.
+    #[inline]
+    pub fn add_polygon(&mut self, corners: &[u32], material: MaterialId) {
+        if !corners.is_empty() {
+            self.polygons.push(Polygon { first: self.corners.len() as u32, count: corners.len() as u32, material });
+            self.corners.extend_from_slice(corners);
         }
     }
 
+    /// Adds a polygon with vertices of its own.
+    pub fn push(&mut self, corners: impl IntoIterator<Item = Vertex>, material: MaterialId) {
+        let corners: SmallVec<[u32; 8]> = corners.into_iter().map(|corner| self.add_vertex(corner)).collect();
+        self.add_polygon(&corners, material);
+    }
+
     /// Each polygon's corners and material.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[Vertex], usize)> {
-        self.polygons.iter().map(|polygon| (self.corners(polygon), polygon.material()))
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Vec<Vertex>, MaterialId)> {
+        self.polygons.iter().map(|polygon| {
+            (self.corners[polygon.corners()].iter().map(|&index| self.vertices.get(index)).collect(), polygon.material)
+        })
     }
 
-    /// The same, for changing the corners.
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&mut [Vertex], usize)> {
-        let mut rest = &mut self.vertices[..];
-        self.polygons
-            .iter()
-            .filter_map(move |polygon| Some((rest.split_off_mut(..polygon.count as usize)?, polygon.material())))
+    /// Calls `change` once for each vertex.
+    pub fn change_vertices(&mut self, mut change: impl FnMut(&mut Vertex)) {
+        let before = std::mem::take(&mut self.vertices);
+        for index in 0..before.len() as u32 {
+            let mut vertex = before.get(index);
+            change(&mut vertex);
+            self.vertices.push(vertex);
+        }
     }
 
-    /// Adds another mesh's polygons, moved by `transform`. Fronts stay fronts under a mirror.
+    /// Adds another mesh's polygons, moved by `transform`. Fronts stay fronts under a mirror. Its rig is left behind.
     pub fn append(&mut self, other: &Mesh, transform: &DAffine3) {
-        let for_normals = transform.matrix3.inverse().transpose().as_mat3();
-        let mirrored = transform.matrix3.determinant() < 0.0;
-        for (corners, material) in other.iter() {
-            let first = self.vertices.len();
-            let moved = corners.iter().map(|corner| Vertex {
-                position: transform.transform_point3(corner.position),
-                normal: (for_normals * corner.normal).normalize_or_zero(),
-                ..*corner
-            });
-            self.push(moved, material);
-            if mirrored {
-                self.vertices[first + 1..].reverse();
+        let (first_vertex, first_corner) = (self.vertices.len() as u32, self.corners.len() as u32);
+        let is_mirrored = transform.matrix3.determinant() < 0.0;
+        self.vertices.append(&other.vertices, transform);
+        self.corners.extend(other.corners.iter().map(|index| first_vertex + index));
+        for polygon in &other.polygons {
+            let moved = Polygon { first: first_corner + polygon.first, ..*polygon };
+            if is_mirrored {
+                self.corners[moved.corners()][1..].reverse();
             }
+            self.polygons.push(moved);
         }
     }
 
     /// Its polygons as triangles, each with its material. Lines and dots are left out.
-    pub fn triangulated(&self) -> impl Iterator<Item = ([Vertex; 3], usize)> {
+    pub fn triangulated(&self) -> impl Iterator<Item = ([Vertex; 3], MaterialId)> {
         self.iter().flat_map(|(corners, material)| {
-            polygon::triangulate(&Self::ring(corners))
+            polygon::triangulate(&Self::ring(&corners))
                 .into_iter()
                 .map(move |triangle| (triangle.map(|corner| corners[corner]), material))
         })
@@ -114,20 +115,14 @@ impl Mesh {
         self.polygons.iter().map(|polygon| polygon.count.saturating_sub(2) as usize).sum()
     }
 
-    /// A box around all corners.
+    /// A box around all vertices.
     pub fn bounds(&self) -> Bounds {
-        Bounds::around(self.vertices.iter().map(|vertex| vertex.position))
+        polygon::bounds(&self.vertices.positions)
     }
 
-    pub(crate) fn corners(&self, polygon: &Polygon) -> &[Vertex] {
-        &self.vertices[polygon.first as usize..][..polygon.count as usize]
-    }
-
-    /// Gives each polygon the material that `choose` returns for its index and its present material.
-    pub(crate) fn repaint(&mut self, mut choose: impl FnMut(usize, usize) -> usize) {
-        for (index, polygon) in self.polygons.iter_mut().enumerate() {
-            polygon.material = choose(index, polygon.material()) as u32;
-        }
+    /// Gives each polygon the material that `choose` returns for its present one.
+    pub(crate) fn repaint(&mut self, choose: impl Fn(MaterialId) -> MaterialId) {
+        self.polygons.iter_mut().for_each(|polygon| polygon.material = choose(polygon.material));
     }
 
     pub(crate) fn ring(corners: &[Vertex]) -> Ring {

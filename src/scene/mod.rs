@@ -1,29 +1,52 @@
 //! The plain description of a level. Every reader yields a [`Scene`], and nothing after it knows a file format.
 //!
 //! Space is right-handed with Y up, in metres, and front faces run counter-clockwise. Parts refer to each other by
-//! their index in the scene's lists.
+//! typed indices into the scene's lists.
 
 mod camera;
 mod check;
+mod deform;
+mod ids;
 mod light;
 mod material;
 mod mesh;
 mod motion;
 mod object;
+mod rig;
 pub mod shapes;
+pub(crate) mod srgb;
+pub(crate) mod texels;
+mod texture;
+mod vertex;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
 
-pub use camera::{Camera, CameraPath, NamedCamera, Pose};
-pub use light::{Light, Lighting, Source};
-pub use material::{Alpha, Cycle, Mapping, Material, Shading, Sky, Texture, Wrap};
-pub use mesh::{Mesh, Polygon, Vertex};
+pub use camera::{Camera, CameraPath, NamedCamera, Pose, Projection};
+pub use deform::{Deformation, Joint};
+pub use ids::{LightId, MaterialId, MeshId, ObjectId, TextureId};
+pub(crate) use light::Arrival;
+pub use light::{Cone, Light, Lighting, Source};
+pub use material::{Alpha, Cycle, Map, Mapping, Material, Physical, Shading, Sky, Wrap};
+pub use mesh::{Mesh, Polygon};
 pub use motion::{Keys, Motion, Track, Transform};
 pub use object::{DepthType, Detail, Filing, Object, SortKey};
+pub use rig::{Influence, MorphTarget, Rig};
+pub use texture::Texture;
+pub use vertex::Vertex;
+pub(crate) use vertex::Vertices;
 
+pub(crate) use self::check::Counts;
+use self::ids::indexed_by;
 use crate::geometry::Bounds;
+
+indexed_by!(Texture, TextureId);
+indexed_by!(Material, MaterialId);
+indexed_by!(Mesh, MeshId);
+indexed_by!(Object, ObjectId);
 
 /// A level or a model, as read or built.
 #[derive(Debug, Clone, Default)]
@@ -59,6 +82,8 @@ pub struct Scene {
     pub warnings: Vec<String>,
     /// The names of all the maps in its file, if that holds several.
     pub maps: Vec<String>,
+    /// The names of all the animations in its file.
+    pub animations: Vec<String>,
     /// The files that it was read from.
     pub files: Vec<std::path::PathBuf>,
 }
@@ -102,29 +127,34 @@ pub struct Area {
 }
 
 impl Scene {
-    /// Adds a material and returns its index.
-    pub fn add_material(&mut self, material: Material) -> usize {
+    /// Adds a material.
+    pub fn add_material(&mut self, material: Material) -> MaterialId {
         self.materials.push(material);
-        self.materials.len() - 1
+        MaterialId::new(self.materials.len() - 1)
     }
 
-    /// Adds a texture and returns its index.
-    pub fn add_texture(&mut self, texture: Texture) -> usize {
+    /// Adds a texture.
+    pub fn add_texture(&mut self, texture: Texture) -> TextureId {
         self.textures.push(texture);
-        self.textures.len() - 1
+        TextureId::new(self.textures.len() - 1)
     }
 
-    /// Adds a mesh for objects to share, and returns its index.
-    pub fn add_mesh(&mut self, mesh: Mesh) -> usize {
+    /// Adds a mesh for objects to share.
+    pub fn add_mesh(&mut self, mesh: Mesh) -> MeshId {
         self.meshes.push(mesh);
-        self.meshes.len() - 1
+        MeshId::new(self.meshes.len() - 1)
     }
 
-    /// Adds an object that shows `mesh`, and returns its index.
-    pub fn add_object(&mut self, mesh: Mesh, object: Object) -> usize {
+    /// Adds an object that shows `mesh`.
+    pub fn add_object(&mut self, mesh: Mesh, object: Object) -> ObjectId {
         let details = vec![Detail::always(self.add_mesh(mesh))];
-        self.objects.push(Object { details, ..object });
-        self.objects.len() - 1
+        self.add_instance(Object { details, ..object })
+    }
+
+    /// Adds an object as it is: one more instance of a mesh, or a bare joint.
+    pub fn add_instance(&mut self, object: Object) -> ObjectId {
+        self.objects.push(object);
+        ObjectId::new(self.objects.len() - 1)
     }
 
     /// Adds the two portals of a doorway, in any winding. The scene is then no longer known to be sealed.
@@ -138,14 +168,16 @@ impl Scene {
     pub fn absorb(&mut self, other: Scene) -> Mesh {
         let (mut mesh, textures, materials) = (Mesh::default(), self.textures.len(), self.materials.len());
         other.sectors.iter().for_each(|sector| mesh.append(&sector.mesh, &DAffine3::IDENTITY));
-        other.placed().for_each(|(_, own, transform)| mesh.append(own, &transform));
-        mesh.repaint(|_, material| materials + material);
-        let moved = |material: Material| Material {
-            texture: material.texture.map(|texture| textures + texture),
-            cycle: None,
-            ..material
-        };
-        self.materials.extend(other.materials.into_iter().map(moved));
+        other.placed().for_each(|(_, own, transform)| mesh.append(&own, &transform));
+        mesh.repaint(|material| MaterialId::new(materials + material.index()));
+        let renumber = |texture: &mut TextureId| *texture = TextureId::new(textures + texture.index());
+        for mut material in other.materials {
+            material.texture.iter_mut().for_each(renumber);
+            if let Shading::Physical(physical) = &mut material.shading {
+                physical.maps_mut().for_each(|map| renumber(&mut map.texture));
+            }
+            self.materials.push(Material { cycle: None, ..material });
+        }
         self.textures.extend(other.textures);
         self.warnings.extend(other.warnings);
         self.files.extend(other.files);
@@ -160,7 +192,7 @@ impl Scene {
     /// Triangles as read: n - 2 for a polygon, with each object at its finest detail.
     pub fn triangles(&self) -> usize {
         let counts: Vec<usize> = self.meshes.iter().map(Mesh::triangles).collect();
-        let in_objects: usize = self.objects.iter().filter_map(Object::mesh).map(|mesh| counts[mesh]).sum();
+        let in_objects: usize = self.objects.iter().filter_map(Object::mesh).map(|mesh| counts[mesh.index()]).sum();
         in_objects + self.sectors.iter().map(|sector| sector.mesh.triangles()).sum::<usize>()
     }
 
@@ -174,16 +206,24 @@ impl Scene {
     pub fn rest_transforms(&self) -> Vec<DAffine3> {
         let mut transforms: Vec<DAffine3> = Vec::with_capacity(self.objects.len());
         for object in &self.objects {
-            let local = object.transform.to_affine();
-            transforms.push(object.parent.map_or(local, |parent| transforms[parent] * local));
+            transforms.push(object.to_world(&object.transform, |parent| transforms[parent.index()]));
         }
         transforms
     }
 
     /// Each object that has a mesh, with its finest and where that stands before any motion.
-    pub fn placed(&self) -> impl Iterator<Item = (&Object, &Mesh, DAffine3)> {
-        let transforms = self.objects.iter().zip(self.rest_transforms());
-        transforms.filter_map(|(object, transform)| Some((object, &self.meshes[object.mesh()?], transform)))
+    pub fn placed(&self) -> impl Iterator<Item = (&Object, Cow<'_, Mesh>, DAffine3)> {
+        let transforms = self.rest_transforms();
+        self.objects.iter().enumerate().filter_map(move |(index, object)| {
+            let mesh = &self.meshes[object.mesh()?];
+            Some(match &object.deformation {
+                None => (object, Cow::Borrowed(mesh), transforms[index]),
+                Some(deformation) => {
+                    let (posed, transform) = deformation.at_rest(mesh, &transforms, transforms[index]);
+                    (object, Cow::Owned(posed), transform)
+                }
+            })
+        })
     }
 
     /// Polygons as read, lines and dots included, with each object at its finest detail.
@@ -194,9 +234,10 @@ impl Scene {
 
     /// A box around everything, before any motion.
     pub fn bounds(&self) -> Bounds {
-        let boxes: Vec<Bounds> = self.meshes.iter().map(Mesh::bounds).collect();
-        let objects = self.objects.iter().zip(self.rest_transforms()).filter_map(|(object, transform)| {
-            Some(boxes[object.mesh()?]).filter(|bounds| !bounds.is_empty()).map(|bounds| bounds.transformed(&transform))
+        let shared: Vec<Bounds> = self.meshes.par_iter().map(Mesh::bounds).collect();
+        let objects = self.placed().map(|(object, mesh, transform)| {
+            let known = object.mesh().filter(|_| object.deformation.is_none());
+            known.map_or_else(|| mesh.bounds(), |id| shared[id.index()]).transformed(&transform)
         });
         self.sectors.iter().map(|sector| sector.mesh.bounds()).chain(objects).collect()
     }

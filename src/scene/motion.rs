@@ -1,6 +1,6 @@
 //! Movement as a function of time, so that any frame can be rendered again.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3, FloatExt};
 
 /// Scale, then rotation, then translation.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -35,7 +35,7 @@ impl Transform {
 /// How an object moves.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Motion {
-    /// Never, unless its parent does. It is compiled into the level.
+    /// Never, unless its parent does. It cannot be changed once the scene is compiled.
     #[default]
     Fixed,
     /// When the program says so, with [`World::move_object`](crate::World::move_object).
@@ -59,6 +59,8 @@ pub struct Keys {
     pub period: f64,
     /// A steady turn on top: its axis in the object's own frame, as long as its radians a second.
     pub spin: DVec3,
+    /// The weight of each morph target.
+    pub weights: Vec<Track<f64>>,
 }
 
 /// Values at rising times, joined by straight lines. Two keys at one time make a jump.
@@ -79,8 +81,12 @@ impl Keys {
         Self { spin: axis.normalize_or_zero() * degrees.to_radians(), ..Self::default() }
     }
 
+    fn phase(&self, time: f64) -> f64 {
+        if self.period > 0.0 { time.rem_euclid(self.period) } else { time }
+    }
+
     fn at(&self, rest: &Transform, time: f64) -> Transform {
-        let phase = if self.period > 0.0 { time.rem_euclid(self.period) } else { time };
+        let phase = self.phase(time);
         Transform {
             position: sample(&self.position, phase, rest.position, DVec3::lerp),
             rotation: sample(&self.rotation, phase, rest.rotation, DQuat::slerp)
@@ -106,6 +112,12 @@ impl Motion {
         }
     }
 
+    /// A morph target's weight at `time`.
+    pub(crate) fn weight(&self, target: usize, rest: f64, time: f64) -> f64 {
+        let Self::Keys(keys) = self else { return rest };
+        keys.weights.get(target).map_or(rest, |track| sample(track, keys.phase(time), rest, FloatExt::lerp))
+    }
+
     pub(crate) fn is_valid(&self) -> bool {
         fn valid<T: Copy>(track: &Track<T>, finite: impl Fn(T) -> bool) -> bool {
             track.is_sorted_by(|a, b| a.0 <= b.0)
@@ -115,6 +127,7 @@ impl Motion {
         valid(&keys.position, DVec3::is_finite)
             && valid(&keys.rotation, DQuat::is_normalized)
             && valid(&keys.scale, DVec3::is_finite)
+            && keys.weights.iter().all(|track| valid(track, f64::is_finite))
             && keys.period.is_finite()
             && keys.spin.is_finite()
     }

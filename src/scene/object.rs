@@ -1,12 +1,18 @@
 //! Placed meshes, and how the inexact orders sort them.
 
+use glam::DAffine3;
 use serde::Deserialize;
+use strum::{IntoStaticStr, VariantArray};
 
-use super::{Motion, Transform};
+use super::deform::Deformation;
+use super::ids::{MeshId, ObjectId};
+use super::motion::{Motion, Transform};
+use crate::choices::choices;
 
 /// Which depth of a polygon it is sorted by.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, Deserialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum SortKey {
     /// Its farthest corner.
     #[default]
@@ -16,16 +22,7 @@ pub enum SortKey {
     /// The mean of its corners.
     Mean,
 }
-
-impl SortKey {
-    /// The three keys.
-    pub const ALL: [Self; 3] = [Self::Farthest, Self::Nearest, Self::Mean];
-
-    /// As on the command line.
-    pub fn name(self) -> &'static str {
-        ["farthest", "nearest", "mean"][self as usize]
-    }
-}
+choices!(SortKey);
 
 /// An object's own way of being depth sorted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -53,15 +50,15 @@ pub enum Filing {
 /// A level of detail.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Detail {
-    /// An index into the scene's meshes.
-    pub mesh: usize,
+    /// What is drawn.
+    pub mesh: MeshId,
     /// It is used when the object's radius on screen is at least this many pixels.
     pub min_radius: f64,
 }
 
 impl Detail {
     /// A mesh used at any distance.
-    pub fn always(mesh: usize) -> Self {
+    pub fn always(mesh: MeshId) -> Self {
         Self { mesh, min_radius: 0.0 }
     }
 }
@@ -73,8 +70,8 @@ pub struct Object {
     pub name: String,
     /// Its meshes, finest first. The first that qualifies is drawn, or none.
     pub details: Vec<Detail>,
-    /// The index of an earlier object that carries it.
-    pub parent: Option<usize>,
+    /// An earlier object that carries it.
+    pub parent: Option<ObjectId>,
     /// Where it stands, relative to its parent.
     pub transform: Transform,
     /// How it moves.
@@ -83,11 +80,24 @@ pub struct Object {
     pub depth_type: DepthType,
     /// Where the classic order keeps it.
     pub filing: Filing,
+    /// How its mesh bends.
+    pub deformation: Option<Box<Deformation>>,
 }
 
 impl Object {
+    /// A fixed object that shows a mesh.
+    pub fn of(mesh: MeshId) -> Self {
+        Self { details: vec![Detail::always(mesh)], ..Self::default() }
+    }
+
     /// Its finest mesh.
-    pub fn mesh(&self) -> Option<usize> {
+    pub fn mesh(&self) -> Option<MeshId> {
         self.details.first().map(|detail| detail.mesh)
+    }
+
+    /// From its own frame to the world's, given where it is in its parent's and where that is.
+    #[inline]
+    pub(crate) fn to_world(&self, own: &Transform, place_of: impl Fn(ObjectId) -> DAffine3) -> DAffine3 {
+        self.parent.map_or(own.to_affine(), |parent| place_of(parent) * own.to_affine())
     }
 }

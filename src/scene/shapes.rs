@@ -4,7 +4,9 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, DVec3, Vec2, dvec2, dvec3};
 
-use super::{Mesh, Vertex};
+use super::ids::MaterialId;
+use super::mesh::Mesh;
+use super::vertex::Vertex;
 use crate::geometry::{Plane, polygon};
 
 /// The corners of a flat polygon, with a texture laid upright on it. Neighbours in one plane line up.
@@ -15,20 +17,20 @@ pub fn mapped(ring: &[DVec3]) -> impl Iterator<Item = Vertex> {
 }
 
 /// One flat polygon.
-pub fn flat(ring: &[DVec3], material: usize) -> Mesh {
+pub fn flat(ring: &[DVec3], material: MaterialId) -> Mesh {
     let mut mesh = Mesh::default();
     mesh.push(mapped(ring), material);
     mesh
 }
 
 /// A box around the origin.
-pub fn cuboid(size: DVec3, material: usize) -> Mesh {
+pub fn cuboid(size: DVec3, material: MaterialId) -> Mesh {
     let (x, y) = (size.x * 0.5, size.y * 0.5);
     prism(&[dvec2(-x, -y), dvec2(x, -y), dvec2(x, y), dvec2(-x, y)], size.z, material)
 }
 
 /// An outline in the XY plane, in either winding, drawn out to `depth` along Z around the origin.
-pub fn prism(outline: &[DVec2], depth: f64, material: usize) -> Mesh {
+pub fn prism(outline: &[DVec2], depth: f64, material: MaterialId) -> Mesh {
     let mut front: Vec<DVec3> = outline.iter().map(|point| point.extend(depth * 0.5)).collect();
     if polygon::area_vector(&front).z < 0.0 {
         front.reverse();
@@ -43,7 +45,7 @@ pub fn prism(outline: &[DVec2], depth: f64, material: usize) -> Mesh {
 }
 
 /// A profile of (radius, height) points, from the bottom up, turned about the Y axis.
-pub fn lathe(profile: &[DVec2], sides: usize, material: usize) -> Mesh {
+pub fn lathe(profile: &[DVec2], sides: usize, material: MaterialId) -> Mesh {
     let widest = profile.iter().map(|point| point.x).fold(0.0, f64::max);
     // A whole number of metres round, so that a texture meets itself.
     let girth = (TAU * widest).round().max(1.0);
@@ -84,7 +86,7 @@ pub fn lathe(profile: &[DVec2], sides: usize, material: usize) -> Mesh {
 }
 
 /// A ball around the origin, with `sides` faces round its equator.
-pub fn sphere(radius: f64, sides: usize, material: usize) -> Mesh {
+pub fn sphere(radius: f64, sides: usize, material: MaterialId) -> Mesh {
     let rings = (sides / 2).max(2);
     let point = |ring: usize| {
         let (across, along) = (PI * ring as f64 / rings as f64).sin_cos();

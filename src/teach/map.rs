@@ -17,7 +17,7 @@ pub fn draw(canvas: &mut Canvas, frame: &Frame) {
     let mut pixels = vec![0x10_1318; side * side];
     let mut map = Canvas { pixels: &mut pixels, width: side };
 
-    let (level, eye) = (frame.world.level(), frame.view.eye);
+    let (level, eye) = (&frame.world.level, frame.view.eye);
     let whole = frame.world.bounds().union(Bounds::around([eye]));
     let extent = 1.06 * whole.size().xz().max_element().max(f64::MIN_POSITIVE);
     let (centre, extent) =
@@ -27,20 +27,22 @@ pub fn draw(canvas: &mut Canvas, frame: &Frame) {
     };
     let reach = dvec3(extent * 0.5, whole.size().y, extent * 0.5);
     let (mut floors, mut walls) = (Vec::new(), Vec::new());
-    level.index().near(&Bounds { min: centre - reach, max: centre + reach }, |face| {
+    level.faces.index().near(&Bounds { min: centre - reach, max: centre + reach }, |face| {
         let (bounds, up) = (level.faces.bounds(face), level.faces[face].plane.normal.y);
-        floors.extend((up > 0.7).then_some(face));
-        walls.extend(
-            (up.abs() < 0.3 && (bounds.min.y..=bounds.max.y).contains(&eye.y.min(whole.max.y))).then_some(face),
-        );
+        if up > 0.7 {
+            floors.push(face);
+        } else if up.abs() < 0.3 && (bounds.min.y..=bounds.max.y).contains(&eye.y.min(whole.max.y)) {
+            walls.push(face);
+        }
     });
     floors.iter().for_each(|&face| map.fill(&flat(&level.faces.ring(face)), 0x2c_323c, 256));
 
     let mut light = |face: usize, within: &[Plane], colour| {
-        let seen = Some(face)
-            .filter(|&face| level.faces[face].plane.normal.y > 0.7)
-            .and_then(|face| polygon::within(&level.faces.ring(face), within.iter().copied(), 0.0));
-        seen.inspect(|seen| map.fill(&flat(seen), colour, 190));
+        if level.faces[face].plane.normal.y > 0.7
+            && let Some(seen) = polygon::within(&level.faces.ring(face), within.iter().copied(), 0.0)
+        {
+            map.fill(&flat(&seen), colour, 190);
+        }
     };
     match frame.sectors {
         None => floors.iter().for_each(|&face| light(face, &wedge(frame, frame.view.frame), distinct(0))),
@@ -49,7 +51,7 @@ pub fn draw(canvas: &mut Canvas, frame: &Frame) {
                 let room = &sectors.rooms[index];
                 let within: Vec<Plane> =
                     wedge(frame, window).into_iter().chain(room.bounds.padded(sectors.reach).planes()).collect();
-                let faces = room.units.iter().flat_map(|&unit| sectors.faces_of(unit as usize, &frame.world.groups));
+                let faces = room.units.iter().flat_map(|&unit| sectors.faces_of(unit as usize, &level.groups));
                 faces.for_each(|face| light(face, &within, distinct(index)));
             }
         }

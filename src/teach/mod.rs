@@ -1,6 +1,7 @@
 //! Views that show how a frame is made: its polygons, sectors, order, portals, planes and errors; and stereo.
 
 mod canvas;
+mod lesson;
 mod map;
 mod overlays;
 mod tints;
@@ -9,80 +10,14 @@ mod views;
 use glam::DVec3;
 
 pub use canvas::{Canvas, mix};
+pub use lesson::{Lesson, Stereo, View};
 
 use self::views::Painter;
 use crate::error::Result;
 use crate::reference::Reference;
-use crate::render::{InstructionSet, Settings, Splits, Stats};
+use crate::render::{InstructionSet, Settings, Stats};
 use crate::scene::Camera;
 use crate::world::World;
-
-/// What a frame shows.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum View {
-    /// The picture itself.
-    #[default]
-    Plain,
-    /// The outline of every polygon that the portals leave, hidden or not, as it was cut.
-    Wireframe,
-    /// A colour for each sector.
-    Sectors,
-    /// From blue for the first polygon painted to red for the last.
-    Order,
-    /// How often a painter who does not trim paints each pixel.
-    Overdraw,
-    /// The portals that were looked through.
-    Portals,
-    /// The first splitting planes that divide what is in view.
-    Planes,
-    /// A map from above, with the narrowed view in each sector.
-    Map,
-}
-
-impl View {
-    /// Every view.
-    pub const ALL: [Self; 8] = [
-        Self::Plain,
-        Self::Wireframe,
-        Self::Sectors,
-        Self::Order,
-        Self::Overdraw,
-        Self::Portals,
-        Self::Planes,
-        Self::Map,
-    ];
-
-    /// As on the command line.
-    pub fn name(self) -> &'static str {
-        ["plain", "wireframe", "sectors", "order", "overdraw", "portals", "planes", "map"][self as usize]
-    }
-}
-
-/// How two eyes' pictures are shown.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Stereo {
-    /// The left eye's on the left.
-    SideBySide,
-    /// For glasses with red on the left and cyan on the right.
-    RedCyan,
-}
-
-/// What to show of a frame. The parts combine freely, and the default is the plain picture.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Lesson {
-    /// The view.
-    pub view: View,
-    /// Only what this camera's culling leaves is drawn.
-    pub frozen: Option<Camera>,
-    /// Painting stops after this share of the polygons, from 0 to 1.
-    pub progress: Option<f64>,
-    /// Another order, which takes over at this share of the width.
-    pub wipe: Option<(Splits, f64)>,
-    /// Whether wrong pixels are marked and counted.
-    pub errors: bool,
-    /// Stereo, with this many metres between the eyes.
-    pub stereo: Option<(Stereo, f64)>,
-}
 
 /// What came of a lesson's frame.
 #[derive(Debug, Clone, Copy, Default)]
@@ -108,7 +43,11 @@ pub struct Tutor {
 impl Tutor {
     /// A tutor on the given instructions.
     pub fn with_instructions(instructions: InstructionSet) -> Self {
-        Self { painter: Painter::new(instructions), ..Self::default() }
+        Self {
+            painter: Painter::new(instructions),
+            reference: Reference::with_instructions(instructions),
+            ..Self::default()
+        }
     }
 
     /// Paints every pixel of the canvas.

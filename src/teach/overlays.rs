@@ -2,26 +2,33 @@
 
 use std::collections::VecDeque;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec2, DVec3};
 
 use super::canvas::{Canvas, distinct, mix};
 use crate::geometry::{Bounds, Plane, polygon};
 use crate::render::Splits;
 use crate::render::frame::Frame;
-use crate::render::order::List;
+use crate::render::list::List;
 use crate::render::view::{Outline, View};
-use crate::world::tree::EMPTY;
+use crate::world::level::bsp::EMPTY;
 
 /// More planes than this only hide each other.
 const PLANES: usize = 8;
 /// Planes are drawn within this many metres of the eye, in a level that is larger.
 const NEARBY: f64 = 12.0;
 
-pub fn wireframe(canvas: &mut Canvas, list: &List) {
+pub fn wireframe(canvas: &mut Canvas, frame: &Frame, list: &List) {
     canvas.shade([0, 0], [usize::MAX; 2], 0, 176);
-    for (place, entry) in list.entries.iter().enumerate().rev() {
-        canvas.outline(list.outline(entry), mix(0xd8_ffe0, 0x18_5878, (256 * place / list.entries.len()) as u32));
+    for (from_nearest, entry) in list.entries.iter().rev().enumerate().rev() {
+        let colour = mix(0xd8_ffe0, 0x18_5878, (256 * from_nearest / list.entries.len()) as u32);
+        outline(canvas, frame, list.outline(entry), colour);
     }
+}
+
+/// Draws an outline that is in rows of samples.
+pub fn outline(canvas: &mut Canvas, frame: &Frame, points: &[DVec2], colour: u32) {
+    let pixel = frame.view.lens.pixel();
+    polygon::edges(points).for_each(|(from, to)| canvas.line(from / pixel, to / pixel, colour));
 }
 
 /// The part of each portal that `culled` looked through, as `view` sees it, in the colour of the sector behind it.
@@ -34,7 +41,7 @@ pub fn portals(canvas: &mut Canvas, view: &View, culled: &Frame) {
             .iter()
             .filter(|opening| opening.two_way || opening.plane.distance(culled.view.eye) > 0.0)
         {
-            if let Some(seen) = polygon::within(&opening.ring, culled.view.sides(window), 0.0) {
+            if let Some(seen) = polygon::within(&opening.ring, culled.view.frustum(window), 0.0) {
                 pane(canvas, view, &seen, distinct(opening.to as usize), 20);
             }
         }
@@ -47,9 +54,9 @@ pub fn planes(canvas: &mut Canvas, frame: &Frame) {
     // Each node is a plane and its two children.
     let node = |index: usize| match frame.settings.splits {
         Splits::Off => None,
-        Splits::Classic => world.classic().split(index).map(|(plane, front)| (plane, [front, front + 1])),
+        Splits::Classic => world.level.classic().split(index).map(|(plane, front)| (plane, [front, front + 1])),
         Splits::Exact => {
-            world.level().tree.nodes.get(index).map(|node| (node.plane, node.children.map(|child| child as usize)))
+            world.level.bsp.nodes.get(index).map(|node| (node.plane, node.children.map(|child| child as usize)))
         }
     };
     let whole = world.bounds().padded(0.02 * world.bounds().diagonal());
@@ -66,13 +73,17 @@ pub fn planes(canvas: &mut Canvas, frame: &Frame) {
             }
         }
     }
-    found.iter().enumerate().rev().for_each(|(number, ring)| pane(canvas, &frame.view, ring, distinct(number), 30));
+    found
+        .iter()
+        .enumerate()
+        .rev()
+        .for_each(|(number, ring)| pane(canvas, &frame.pixel_view, ring, distinct(number), 30));
 }
 
 /// A tinted polygon with a solid rim. Nothing hides it.
 fn pane(canvas: &mut Canvas, view: &View, ring: &[DVec3], colour: u32, share: u32) {
     let mut outline = Outline::default();
-    if !view.projector().project(ring, &mut outline).is_empty() {
+    if !view.projector(&DAffine3::IDENTITY).project(ring, &mut outline).is_empty() {
         canvas.fill(&outline.points, colour, share);
         canvas.outline(&outline.points, colour);
     }

@@ -1,12 +1,12 @@
 //! Views that give each pixel a number, and tint the picture by it.
 
-use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, distinct, hue, mix};
 use crate::render::frame::Frame;
-use crate::render::order::List;
-use crate::render::trim::Strokes;
+use crate::render::list::List;
+use crate::render::visibility::{Draw, DrawList};
+use crate::world::bodies::Surface;
 
 /// What has no colour of its own.
 const GREY: u32 = 0xb0_b0b0;
@@ -20,19 +20,39 @@ pub fn brightness(pixel: u32) -> u32 {
 }
 
 /// Numbers each pixel by its nearest opaque face.
-pub fn paint_ids(_: Level, frame: &Frame, strokes: &Strokes, rows: &mut [&mut [u32]]) {
-    rows.iter_mut().for_each(|row| row.fill(u32::MAX));
-    strokes.for_each_pixel(|surface, x, y| {
-        if surface.opaque {
-            rows[y][x] = frame.id(surface);
-        }
-    });
+pub fn number_by_face(frame: &Frame, draws: &DrawList, rows: &mut [&mut [u32]]) {
+    number(
+        frame,
+        draws,
+        rows,
+        u32::MAX,
+        |before, draw, surface| {
+            if draw.hides { frame.bodies.number(surface) as u32 } else { before }
+        },
+    );
 }
 
 /// Numbers each pixel by how often it is painted.
-pub fn paint_counts(_: Level, _: &Frame, strokes: &Strokes, rows: &mut [&mut [u32]]) {
-    rows.iter_mut().for_each(|row| row.fill(0));
-    strokes.for_each_pixel(|_, x, y| rows[y][x] = (rows[y][x] + 1).min(DEEPEST as u32));
+pub fn number_by_count(frame: &Frame, draws: &DrawList, rows: &mut [&mut [u32]]) {
+    number(frame, draws, rows, 0, |before, _, _| (before + 1).min(DEEPEST as u32));
+}
+
+/// Each pixel starts as `blank`, and gets the `next` number each time that its first sample is painted.
+fn number(
+    frame: &Frame,
+    draws: &DrawList,
+    rows: &mut [&mut [u32]],
+    blank: u32,
+    next: impl Fn(u32, &Draw, Surface) -> u32,
+) {
+    let grid = frame.view.lens.grid;
+    rows.iter_mut().for_each(|row| row.fill(blank));
+    draws.for_each_face_stamp(frame.instructions, |draw, surface, stamp| {
+        for (x, row) in stamp.samples().filter(|(_, row)| row & (grid.samples - 1) == 0) {
+            let number = &mut rows[grid.pixel_row(row)][x];
+            *number = next(*number, draw, surface);
+        }
+    });
 }
 
 /// Keeps a little of the picture's shading under each number's colour.
@@ -52,7 +72,7 @@ pub fn by_count() -> Vec<u32> {
 
 /// Spreads the colours over the faces that show, so that hidden ones use up none.
 pub fn by_order(frame: &Frame, list: &List, ids: &[u32]) -> Vec<u32> {
-    let ordered = || list.entries.iter().map(|entry| frame.id(entry.surface) as usize);
+    let ordered = || list.entries.iter().rev().map(|entry| frame.bodies.number(entry.surface));
     let mut shows = vec![false; ordered().max().map_or(0, |last| last + 1)];
     ids.chunk_by(|a, b| a == b).for_each(|run| _ = shows.get_mut(run[0] as usize).map(|shows| *shows = true));
     let near_to_far: Vec<usize> = ordered().filter(|&id| std::mem::take(&mut shows[id])).collect();
@@ -65,18 +85,18 @@ pub fn by_order(frame: &Frame, list: &List, ids: &[u32]) -> Vec<u32> {
 
 /// A face that several sectors show takes after its own, or else after the one nearest the eye.
 pub fn by_sector(frame: &Frame) -> Vec<u32> {
-    let (world, faces) = (frame.world, &frame.world.level().faces);
-    let mut colours = vec![GREY; faces.len()];
+    let level = &frame.world.level;
+    let mut colours = vec![GREY; level.faces.len()];
     if let Some(sectors) = frame.sectors {
         for (room, _) in frame.windows.rooms().collect::<Vec<_>>().into_iter().rev() {
             sectors.rooms[room]
                 .units
                 .iter()
-                .for_each(|&unit| colours[sectors.faces_of(unit as usize, &world.groups)].fill(distinct(room)));
+                .for_each(|&unit| colours[sectors.faces_of(unit as usize, &level.groups)].fill(distinct(room)));
         }
     }
     for (room, group) in
-        world.groups.iter().enumerate().take(world.named_sectors().map_or(0, |named| named.rooms.len()))
+        level.groups.iter().enumerate().take(level.named_sectors.as_ref().map_or(0, |named| named.rooms.len()))
     {
         colours[group.faces.clone()].fill(distinct(room));
     }

@@ -3,18 +3,23 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use super::{Canvas, Lesson, View, map, overlays, tints};
-use crate::error::Result;
-use crate::render::frame::Frame;
-use crate::render::{InstructionSet, Renderer, Settings, Splits, Stats, paint};
+use super::canvas::Canvas;
+use super::lesson::{Lesson, View};
+use super::{map, overlays, tints};
+use crate::error::{ErrorKind, Result};
+use crate::render::frame::{Frame, FrameMemory};
+use crate::render::renderer::Order;
+use crate::render::tiles::Rows;
+use crate::render::{InstructionSet, Renderer, Settings, Splits, Stats, textbook};
 use crate::scene::Camera;
 use crate::world::World;
 
 #[derive(Default)]
 pub struct Painter {
     renderer: Renderer,
-    /// A second renderer keeps the frozen camera's frame while the first draws.
-    culler: Renderer,
+    /// These keep the frozen camera's frame while the renderer draws.
+    frozen_memory: FrameMemory,
+    frozen_order: Order,
     numbers: Vec<u32>,
 }
 
@@ -31,59 +36,82 @@ impl Painter {
         lesson: &Lesson,
         canvas: &mut Canvas,
     ) -> Result<Stats> {
-        let (count, width) = (canvas.pixels.len(), canvas.width);
         if lesson.view == View::Plain && lesson.frozen.is_none() && lesson.progress.is_none() {
-            return self.renderer.render(world, camera, settings, canvas.pixels, width);
+            return self.renderer.render(world, camera, settings, canvas.pixels, canvas.width);
         }
+        let (start, width) = (Instant::now(), canvas.width);
+        let size = Rows::new(canvas.pixels, width, width)?.size;
+        let Renderer { memory, order, tiles } = &mut self.renderer;
+
         // A lesson is about what the portals leave, so the polygons are listed before any trimming.
-        let (start, untrimmed) = (Instant::now(), Settings { trim: false, ..*settings });
+        let untrimmed = Settings { trim: false, ..*settings };
         let frozen =
-            lesson.frozen.map(|frozen| self.culler.begin(world, &frozen, &untrimmed, count, width)).transpose()?;
-        let moved_on = Settings { portals: settings.portals && lesson.frozen.is_none(), ..untrimmed };
-        let (frame, crew) = self.renderer.begin(world, camera, &moved_on, count, width)?;
-        let culled = frozen.as_ref().map_or(frame, |(culled, _)| *culled);
-        let listed = frozen.is_some()
+            lesson.frozen.map(|frozen| self.frozen_memory.cull(world, &frozen, &untrimmed, size)).transpose()?;
+        let moved_on = Settings { portals: settings.portals && frozen.is_none(), ..untrimmed };
+        let frame = memory.cull(world, camera, &moved_on, size)?;
+        let culled = frozen.unwrap_or(frame);
+        let is_listed = frozen.is_some()
             || lesson.progress.is_some()
             || matches!(lesson.view, View::Wireframe | View::Order)
             || settings.splits != Splits::Exact;
-        if listed {
-            crew.list_all(&frame);
+        if is_listed {
+            list_all(&frame, order)?;
         }
-        if let Some((_, frozen_crew)) = frozen {
-            frozen_crew.list_all(&culled);
-            let kept: HashSet<u32> = frozen_crew.list.entries.iter().map(|entry| culled.id(entry.surface)).collect();
-            crew.list.entries.retain(|entry| kept.contains(&frame.id(entry.surface)));
+        let list = &mut order.list;
+        if frozen.is_some() {
+            list_all(&culled, &mut self.frozen_order)?;
+            let kept: HashSet<_> =
+                self.frozen_order.list.entries.iter().map(|entry| culled.bodies.number(entry.surface)).collect();
+            list.entries.retain(|entry| kept.contains(&frame.bodies.number(entry.surface)));
         }
-        let painted =
-            lesson.progress.map(|share| (share.clamp(0.0, 1.0) * crew.list.entries.len() as f64).ceil() as usize);
-        painted.inspect(|painted| _ = crew.list.entries.drain(..crew.list.entries.len() - painted));
+        if let Some(share) = lesson.progress {
+            list.entries.truncate((share.clamp(0.0, 1.0) * list.entries.len() as f64).ceil() as usize);
+        }
 
-        let trimmed = Frame { settings: &Settings { trim: true, ..*settings }, ..frame };
-        let mut stats = crew.finish(&trimmed, listed, canvas.pixels, paint::paint)?;
-        self.numbers.resize(count, 0);
+        let (listed, trimmed) =
+            (is_listed.then_some(&*list), Frame { settings: Settings { trim: true, ..*settings }, ..frame });
+        let pixels = Rows::new(canvas.pixels, width, width)?;
+        let mut stats =
+            tiles.for_each(&trimmed, listed, pixels, |shaders, draws, rows| shaders.paint(&trimmed, draws, rows));
+        self.numbers.resize(canvas.pixels.len(), 0);
+        let numbers = Rows::new(&mut self.numbers, width, width)?;
         match lesson.view {
             View::Plain => {}
-            View::Wireframe => overlays::wireframe(canvas, &crew.list),
+            View::Wireframe => overlays::wireframe(canvas, &frame, list),
             View::Sectors | View::Order => {
-                crew.finish(&trimmed, listed, &mut self.numbers, tints::paint_ids)?;
-                let colours = if lesson.view == View::Order {
-                    tints::by_order(&frame, &crew.list, &self.numbers)
-                } else {
-                    tints::by_sector(&culled)
+                tiles.for_each(&trimmed, listed, numbers, |_, draws, rows| tints::number_by_face(&frame, draws, rows));
+                let colours = match lesson.view {
+                    View::Order => tints::by_order(&frame, list, &self.numbers),
+                    _ => tints::by_sector(&culled),
                 };
                 tints::apply(canvas, &self.numbers, &colours);
             }
             View::Overdraw => {
-                stats = crew.finish(&frame, listed, &mut self.numbers, tints::paint_counts)?;
+                stats = tiles
+                    .for_each(&frame, listed, numbers, |_, draws, rows| tints::number_by_count(&frame, draws, rows));
                 tints::apply(canvas, &self.numbers, &tints::by_count());
             }
-            View::Portals => overlays::portals(canvas, &frame.view, &culled),
+            View::Portals => overlays::portals(canvas, &frame.pixel_view, &culled),
             View::Planes => overlays::planes(canvas, &frame),
             View::Map => map::draw(canvas, &culled),
         }
-        if let Some(wet) = crew.list.entries.first().filter(|_| lesson.progress.is_some_and(|share| share < 1.0)) {
-            canvas.outline(crew.list.outline(wet), 0xff_f060);
+        if let Some(wet) = list.entries.last().filter(|_| lesson.progress.is_some_and(|share| share < 1.0)) {
+            overlays::outline(canvas, &frame, list.outline(wet), 0xff_f060);
         }
-        Ok(Stats { total: start.elapsed(), sectors: culled.sectors.map(|_| culled.windows.rooms().len()), ..stats })
+        Ok(Stats { total: start.elapsed(), sectors: culled.sectors_seen(), ..stats })
     }
+}
+
+/// Lists a whole frame in painting order, which the fast renderer never needs to do for the exact one.
+fn list_all(frame: &Frame, order: &mut Order) -> Result<()> {
+    if frame.settings.splits == Splits::Exact {
+        let faces = &frame.world.level.faces;
+        let can_show = |face: u32| !frame.window_of_face(face, faces[face as usize].group).is_empty();
+        match textbook::list_far_to_near(frame, &can_show, &mut order.list) {
+            // A forest cut to pieces would teach nothing, so there the whole polygons are shown by depth.
+            Err(error) if error.kind() == ErrorKind::Limit => {}
+            done => return done,
+        }
+    }
+    order.depth_sort.sort(frame, &mut order.list)
 }

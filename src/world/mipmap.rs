@@ -1,14 +1,21 @@
-//! Textures as the painter reads them: every halving, in one array.
+//! Textures as the shaders read them: every halving, in one array.
 //!
 //! Each image has its first column again on its right and its first row again below, so a bilinear fetch reads two
 //! neighbouring pairs and never wraps.
 
-use crate::scene::{Texture, Wrap};
+use glam::Vec2;
+use rayon::prelude::*;
+
+use crate::limits;
+use crate::scene::texels::{mean, mean_of_four};
+use crate::scene::{Texture, TextureId, Wrap};
 
 /// Levels in every mip map. A short chain repeats its last.
 pub const LEVELS: usize = 16;
-/// What the painter's texture coordinates count to, across one image.
+/// What the quick shader's texture coordinates count to, across one image.
 pub const REPEAT: f32 = 65536.0;
+/// Fewer texels than this are not worth another thread.
+const PARALLEL_TEXELS: usize = 1 << 16;
 
 /// One image within an array of texels. A row of it is one texel longer than its width.
 #[derive(Debug, Clone, Copy, Default)]
@@ -25,13 +32,23 @@ pub struct Image {
 }
 
 impl Image {
+    fn new(first: usize, [width, height]: [usize; 2]) -> Self {
+        let size = [width as u16, height as u16];
+        Self {
+            size,
+            half_texel: size.map(|side| 32768_u16.div_ceil(side)),
+            first: first as u32,
+            steps: [1, size[0] + 1],
+        }
+    }
+
     pub fn append(texels: &mut Vec<u32>, image: &Texture) -> Self {
-        let (first, size) = (texels.len() as u32, [image.width as u16, image.height as u16]);
+        let first = texels.len();
         for row in image.texels.chunks(image.width).cycle().take(image.height + 1) {
             texels.extend_from_slice(row);
             texels.push(row[0]);
         }
-        Self { size, half_texel: size.map(|side| 32768_u16.div_ceil(side)), first, steps: [1, size[0] + 1] }
+        Self::new(first, [image.width, image.height])
     }
 
     /// The least and most that a coordinate may be: if it is clamped, the centres of the first and last texels.
@@ -39,6 +56,22 @@ impl Image {
     pub fn limits(&self, axis: usize, clamped: bool) -> (f32, f32) {
         let half = f32::from(self.half_texel[axis]);
         if clamped { (half, REPEAT - half) } else { (f32::MIN, f32::MAX) }
+    }
+
+    /// The texel at coordinates from 0 to 1.
+    pub fn nearest(&self, texels: &[u32], uv: Vec2) -> u32 {
+        let [x, y] = [0, 1].map(|axis| ((uv[axis] * f32::from(self.size[axis])) as u16).min(self.size[axis] - 1));
+        texels[self.first as usize + usize::from(y) * self.stride() + usize::from(x)]
+    }
+
+    #[inline(always)]
+    pub fn stride(&self) -> usize {
+        self.steps[1].into()
+    }
+
+    /// With its extra row and column.
+    fn texels(&self) -> usize {
+        self.stride() * (usize::from(self.size[1]) + 1)
     }
 }
 
@@ -48,80 +81,120 @@ pub struct MipMap {
     /// Whether coordinates stop at the edge, across and down. Otherwise they repeat.
     pub clamped: [bool; 2],
     /// Multiplies texture coordinates: a mirrored texture is stored twice over, and repeats half as often.
-    pub scale: [f32; 2],
+    pub scale: Vec2,
 }
 
 impl MipMap {
-    pub fn new(texture: &Texture, wrap: [Wrap; 2]) -> Self {
+    /// One for each use. A texture's last use takes over its memory.
+    pub fn of_all(textures: Vec<Texture>, uses: &[(TextureId, [Wrap; 2])]) -> Vec<Self> {
+        let mut uses_left = vec![0; textures.len()];
+        uses.iter().for_each(|(texture, _)| uses_left[texture.index()] += 1);
+        let mut textures: Vec<Option<Texture>> = textures.into_iter().map(Some).collect();
+        let source = |&(id, wrap): &(TextureId, _)| {
+            uses_left[id.index()] -= 1;
+            let texture = &mut textures[id.index()];
+            Some((if uses_left[id.index()] == 0 { texture.take() } else { texture.clone() }?, wrap))
+        };
+        let sources: Vec<_> = uses.iter().filter_map(source).collect();
+        sources.into_par_iter().map(|(texture, wrap)| Self::new(texture, wrap)).collect()
+    }
+
+    fn new(mut texture: Texture, wrap: [Wrap; 2]) -> Self {
         let copies = wrap.map(|wrap| if wrap == Wrap::Mirror { 2 } else { 1 });
-        let clamped = wrap.map(|wrap| wrap == Wrap::Clamp);
-        let fold = |at: usize, length: usize| at.min(2 * length - 1 - at);
-        let mut image = Texture::from_fn("", texture.width * copies[0], texture.height * copies[1], |x, y| {
-            texture.texels[fold(y, texture.height) * texture.width + fold(x, texture.width)]
-        });
-        let mut texels = Vec::with_capacity(image.texels.len() * 3 / 2);
-        let mut levels = [Image::default(); LEVELS];
-        for level in 0..LEVELS {
-            bleed(&mut image);
-            levels[level..].fill(Image::append(&mut texels, &image));
-            if image.texels.len() == 1 {
-                break;
+        if copies != [1; 2] {
+            if (texture.width * copies[0]).max(texture.height * copies[1]) > limits::TEXTURE_SIDE {
+                texture = texture.halved();
             }
-            image = halve(&image);
+            let fold = |at: usize, length: usize| at.min(2 * length - 1 - at);
+            texture = Texture::from_fn("", texture.width * copies[0], texture.height * copies[1], |x, y| {
+                texture.texels[fold(y, texture.height) * texture.width + fold(x, texture.width)]
+            });
         }
-        Self { texels, levels, clamped, scale: copies.map(|copies| 1.0 / copies as f32) }
+        let (mut levels, mut total) = ([Image::default(); LEVELS], 0);
+        let count = texture.width.max(texture.height).ilog2() as usize + 1;
+        for level in 0..count {
+            let image = Image::new(total, [texture.width, texture.height].map(|side| (side >> level).max(1)));
+            levels[level..].fill(image);
+            total += image.texels();
+        }
+
+        let mut texels = texture.texels;
+        texels.reserve_exact(total - texels.len());
+        texels.resize(total, 0);
+        // The rows move apart where they are, the last first, to make room for the extra column.
+        for y in (0..texture.height).rev() {
+            texels.copy_within(y * texture.width..(y + 1) * texture.width, y * levels[0].stride());
+        }
+        for (level, image) in levels[..count].iter().enumerate() {
+            let (finer, own) = texels.split_at_mut(image.first as usize);
+            let own = &mut own[..image.texels()];
+            if let Some(above) = level.checked_sub(1).map(|above| &levels[above]) {
+                halve(&finer[above.first as usize..], above, own, image);
+            }
+            finish(own, image);
+        }
+        let scale = Vec2::from(copies.map(|copies| 1.0 / copies as f32));
+        Self { texels, levels, clamped: wrap.map(|wrap| wrap == Wrap::Clamp), scale }
     }
 
-    /// The alpha, from 0 to 1, of the finest texel at these coordinates.
-    pub fn alpha(&self, uv: [f32; 2]) -> f32 {
-        let image = &self.levels[0];
-        let [x, y] = [0, 1].map(|axis| {
+    /// The finest texel at these coordinates.
+    pub fn texel(&self, uv: Vec2) -> u32 {
+        let wrap = |axis: usize| {
             let at = uv[axis] * self.scale[axis];
-            let at = if self.clamped[axis] { at.clamp(0.0, 1.0) } else { at - at.floor() };
-            ((at * f32::from(image.size[axis])) as usize).min(usize::from(image.size[axis]) - 1)
-        });
-        (self.texels[y * (usize::from(image.size[0]) + 1) + x] >> 24) as f32 / 255.0
+            if self.clamped[axis] { at.clamp(0.0, 1.0) } else { at - at.floor() }
+        };
+        self.levels[0].nearest(&self.texels, Vec2::new(wrap(0), wrap(1)))
+    }
+
+    /// The alpha, from 0 to 1, of the finest texel at these coordinates, or of a mix of the four around them.
+    pub fn alpha(&self, uv: Vec2, is_mixed: bool) -> f32 {
+        let alpha = |uv| (self.texel(uv) >> 24) as f32 / 255.0;
+        if !is_mixed {
+            return alpha(uv);
+        }
+        let size = Vec2::from(self.levels[0].size.map(f32::from)) * self.scale;
+        let first = (uv * size - 0.5).floor();
+        let share = uv * size - 0.5 - first;
+        let [a, b, c, d] = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|step| alpha((first + step + 0.5) / size));
+        let (top, bottom) = (a + (b - a) * share.x, c + (d - c) * share.x);
+        top + (bottom - top) * share.y
     }
 }
 
-/// The next level: each texel is the mean of the two or three by two or three that it replaces.
-fn halve(image: &Texture) -> Texture {
-    let (width, height) = ((image.width / 2).max(1), (image.height / 2).max(1));
-    let covered = |at: usize, from: usize, to: usize| at * from / to..((at + 1) * from).div_ceil(to);
-    let columns: Vec<_> = (0..width).map(|x| covered(x, image.width, width)).collect();
-    let mut texels = Vec::with_capacity(width * height);
-    for y in 0..height {
-        let rows = covered(y, image.height, height);
-        texels.extend(columns.iter().map(|columns| {
-            mean(rows.clone().flat_map(|row| &image.texels[row * image.width..][columns.clone()]).copied())
-        }));
-    }
-    Texture { name: String::new(), width, height, texels }
+/// Fills a level: each texel is the mean of the two or three by two or three that it replaces.
+fn halve(finer: &[u32], above: &Image, texels: &mut [u32], image: &Image) {
+    let covered = |at: usize, axis: usize| {
+        let (from, to) = (usize::from(above.size[axis]), usize::from(image.size[axis]));
+        at * from / to..((at + 1) * from).div_ceil(to)
+    };
+    let columns: Vec<_> = (0..image.size[0].into()).map(|x| covered(x, 0)).collect();
+    let rows = texels.par_chunks_mut(image.stride()).take(image.size[1].into()).enumerate();
+    rows.with_min_len(PARALLEL_TEXELS.div_ceil(image.stride())).for_each(|(y, row)| {
+        let rows = covered(y, 1);
+        let first = &finer[rows.start * above.stride()..];
+        for (texel, columns) in row.iter_mut().zip(&columns) {
+            *texel = if rows.len() == 2 && columns.len() == 2 {
+                mean_of_four([0, 1, above.stride(), above.stride() + 1].map(|step| first[columns.start + step]))
+            } else {
+                mean(rows.clone().flat_map(|row| &finer[row * above.stride()..][columns.clone()]).copied())
+            };
+        }
+    });
 }
 
-/// Weights colour by alpha, so that what is clear tints nothing.
-#[inline]
-fn mean(texels: impl Iterator<Item = u32>) -> u32 {
-    let (mut sums, mut weights, mut count) = ([0_u32; 3], 0, 0);
-    for texel in texels {
-        let [alpha, colour @ ..] = texel.to_be_bytes().map(u32::from);
-        // The 1 keeps the colour of a material that ignores its alpha.
-        let weight = alpha + 1;
-        sums = [0, 1, 2].map(|channel| sums[channel] + colour[channel] * weight);
-        (weights, count) = (weights + weight, count + 1);
-    }
-    let share = 1.0 / weights as f32;
-    let [r, g, b] = sums.map(|sum| (sum as f32 * share + 0.5) as u8);
-    u32::from_be_bytes([((weights - count + count / 2) / count) as u8, r, g, b])
-}
-
-/// Gives clear black texels the colour of a neighbour, or filtering would draw a dark rim round a cutout.
-fn bleed(image: &mut Texture) {
-    for at in 0..image.texels.len() {
-        if image.texels[at] == 0 {
-            let around = [at.wrapping_sub(1), at + 1, at.wrapping_sub(image.width), at + image.width];
-            let solid = around.into_iter().filter_map(|at| image.texels.get(at)).find(|&texel| texel >> 24 != 0);
-            image.texels[at] = solid.map_or(0, |texel| texel & 0x00ff_ffff);
+/// Adds the extra column and row. Clear black texels get the colour of a neighbour, or filtering would draw a dark rim
+/// round a cutout.
+fn finish(texels: &mut [u32], image: &Image) {
+    let (stride, end) = (image.stride(), texels.len() - image.stride());
+    let repeat_first_column = |texels: &mut [u32]| texels.chunks_mut(stride).for_each(|row| row[stride - 1] = row[0]);
+    repeat_first_column(texels);
+    for at in 0..end {
+        if texels[at] == 0 {
+            let around = [at.wrapping_sub(1), at + 1, at.wrapping_sub(stride), at + stride];
+            let solid = around.into_iter().filter_map(|at| texels[..end].get(at)).find(|&texel| texel >> 24 != 0);
+            texels[at] = solid.map_or(0, |texel| texel & 0x00ff_ffff);
         }
     }
+    repeat_first_column(texels);
+    texels.copy_within(..stride, end);
 }

@@ -1,55 +1,146 @@
-//! A mesh, compiled: the level, or one that moving objects show.
+//! A mesh as the renderer needs it: made of faces, which are flat and convex.
+//!
+//! Texture, colour and normal vary linearly over a face, so three of its corners fix them everywhere. Cutting a face
+//! into fragments then needs positions only, and cannot shift its texture.
 
-use std::sync::OnceLock;
+use glam::{DAffine3, DVec3, Vec3};
 
-use glam::DVec3;
+use crate::geometry::{Bounds, Location, Ring, polygon, tolerance};
+use crate::scene::{MaterialId, Mesh, Polygon, Rig, Vertex, Vertices};
 
-use super::faces::Faces;
-use super::tree::{Purpose, Tree};
-use crate::error::Result;
-use crate::geometry::BoxIndex;
-
-/// Faces with the tree that orders them.
+/// Faces in the order of their polygons.
+#[derive(Default)]
 pub struct Shape {
-    pub faces: Faces,
-    pub tree: Tree,
-    /// Of a ball around the faces, from the middle of their box.
-    pub radius: f64,
-    index: OnceLock<BoxIndex>,
+    pub vertices: Vertices,
+    pub rig: Rig,
+    pub bounds: Bounds,
+    /// Each face's corners. More than three are followed by the three that make its [`basis`](Self::basis).
+    corners: Vec<u32>,
+    faces: Vec<Polygon>,
+    /// The polygon that each face came from. It is empty if they are the same.
+    polygons: Vec<u32>,
 }
 
 impl Shape {
-    pub fn new(faces: Faces, advance: &(dyn Fn(f64) + Sync)) -> Result<Self> {
-        let corners = (0..faces.len()).flat_map(|face| faces.positions(face));
-        let radius = corners.map(|corner| corner.distance(faces.whole().centre())).fold(0.0, f64::max);
-        Ok(Self {
-            radius,
-            tree: Tree::build(&faces, 0..faces.len(), Purpose::Ordering, advance)?,
-            faces,
-            index: OnceLock::new(),
-        })
+    /// A polygon stays whole if it can be a face, and is otherwise triangulated.
+    pub fn new(mesh: Mesh) -> Self {
+        let bounds = mesh.bounds();
+        let Mesh { vertices, corners, polygons, rig } = mesh;
+        if polygons.iter().all(|polygon| polygon.count <= 3) {
+            return Self { vertices, rig, bounds, corners, faces: polygons, polygons: Vec::new() };
+        }
+        let stays_flat = rig == Rig::default();
+        let mut shape = Self { vertices, rig, bounds, ..Self::default() };
+        for (number, polygon) in (0..).zip(&polygons) {
+            let corners = &corners[polygon.corners()];
+            let ring: Ring = corners.iter().map(|&corner| shape.vertices.positions[corner as usize]).collect();
+            if corners.len() <= 3 {
+                shape.push(corners, [0; 3], polygon.material);
+            } else if let Some(basis) = shape.basis_of(corners, &ring).filter(|_| stays_flat) {
+                shape.push(corners, basis, polygon.material);
+            } else {
+                for triangle in polygon::triangulate(&ring) {
+                    shape.push(&triangle.map(|corner| corners[corner]), [0; 3], polygon.material);
+                }
+            }
+            shape.polygons.resize(shape.faces.len(), number);
+        }
+        shape
     }
 
-    /// The faces by place, for rays and collisions. Rendering does not need it, so it is built on first use.
-    pub fn index(&self) -> &BoxIndex {
-        self.index.get_or_init(|| {
-            BoxIndex::new(&(0..self.faces.len()).map(|face| self.faces.bounds(face)).collect::<Vec<_>>())
-        })
+    /// Adds those of another shape's faces that `keep` accepts, moved by `transform`. It is offered each one's number
+    /// and its corners in their new place.
+    pub fn append(&mut self, other: &Self, transform: &DAffine3, mut keep: impl FnMut(usize, &[DVec3]) -> bool) {
+        let first = self.vertices.len() as u32;
+        let is_mirrored = transform.matrix3.determinant() < 0.0;
+        self.vertices.append(&other.vertices, transform);
+        self.bounds = self.bounds.union(polygon::bounds(&self.vertices.positions[first as usize..]));
+        let mut corners = Vec::new();
+        for face in 0..other.len() {
+            corners.clear();
+            corners.extend(other.corners(face).iter().map(|corner| first + corner));
+            if is_mirrored {
+                corners[1..].reverse();
+            }
+            let ring: Ring = corners.iter().map(|&corner| self.vertices.positions[corner as usize]).collect();
+            if keep(face, &ring) {
+                let [a, b, c] = other.basis(face).map(|corner| first + corner);
+                self.push(&corners, if is_mirrored { [a, c, b] } else { [a, b, c] }, other.material(face));
+            }
+        }
     }
 
-    /// Offers each face that a ray meets within `reach`, with its distance. `meet` returns a new reach, if it has one.
-    #[inline]
-    pub fn cast(
-        &self,
-        origin: DVec3,
-        direction: DVec3,
-        mut reach: f64,
-        mut meet: impl FnMut(usize, f64) -> Option<f64>,
-    ) {
-        self.index().along(origin, direction, reach, |face| {
-            let distance = self.faces.hit(face, origin, direction).filter(|&distance| distance < reach);
-            reach = distance.and_then(|distance| meet(face, distance)).unwrap_or(reach);
-            reach
-        });
+    fn push(&mut self, corners: &[u32], basis: [u32; 3], material: MaterialId) {
+        self.faces.push(Polygon { first: self.corners.len() as u32, count: corners.len() as u32, material });
+        self.corners.extend_from_slice(corners);
+        if corners.len() > 3 {
+            self.corners.extend(basis);
+        }
     }
+
+    /// A polygon's widest triangle, if it is flat and convex and everything varies linearly over it.
+    fn basis_of(&self, corners: &[u32], ring: &[DVec3]) -> Option<[u32; 3]> {
+        let plane = polygon::plane(ring)?;
+        let is_flat = Location::of(plane.distances(ring), tolerance::cut(&polygon::bounds(ring))) == Location::On;
+        let basis = widest_triangle(ring).map(|corner| corners[corner]);
+        let basis_vertices = basis.map(|corner| self.vertices.get(corner));
+        let is_linear = || corners.iter().all(|&corner| follows_from(basis_vertices, self.vertices.get(corner)));
+        (is_flat && polygon::is_convex(ring, plane.normal) && is_linear()).then_some(basis)
+    }
+
+    pub fn len(&self) -> usize {
+        self.faces.len()
+    }
+
+    #[inline(always)]
+    pub fn material(&self, face: usize) -> MaterialId {
+        self.faces[face].material
+    }
+
+    /// The indices of a face's vertices.
+    #[inline(always)]
+    pub fn corners(&self, face: usize) -> &[u32] {
+        &self.corners[self.faces[face].corners()]
+    }
+
+    /// Whether a face is a line or a dot.
+    #[inline(always)]
+    pub fn is_wire(&self, face: usize) -> bool {
+        self.faces[face].count < 3
+    }
+
+    /// The three vertices that fix a face's texture and colour, counter-clockwise. A line or a dot repeats its last.
+    #[inline(always)]
+    pub fn basis(&self, face: usize) -> [u32; 3] {
+        let run = self.faces[face].corners();
+        let (first, last) = if run.len() > 3 { (run.end, run.end + 2) } else { (run.start, run.end - 1) };
+        [self.corners[first], self.corners[last.min(first + 1)], self.corners[last]]
+    }
+
+    /// The index, in the mesh as it was given, of the polygon that a face is a part of.
+    pub fn polygon(&self, face: usize) -> usize {
+        self.polygons.get(face).map_or(face, |&polygon| polygon as usize)
+    }
+}
+
+/// Three corners, in their order, that span much of the polygon.
+fn widest_triangle(ring: &[DVec3]) -> [usize; 3] {
+    let greatest = |size: &dyn Fn(DVec3) -> f64| {
+        (1..ring.len()).max_by(|&a, &b| size(ring[a] - ring[0]).total_cmp(&size(ring[b] - ring[0]))).unwrap_or(0)
+    };
+    let far = greatest(&|side| side.length_squared());
+    let wide = greatest(&|side| side.cross(ring[far] - ring[0]).length_squared());
+    [0, far.min(wide), far.max(wide)]
+}
+
+/// Whether a corner has the attributes that a triangle's would have there.
+fn follows_from([a, b, c]: [Vertex; 3], corner: Vertex) -> bool {
+    let shares = polygon::weights([a.position, b.position, c.position], corner.position);
+    let fits = |of: fn(&Vertex) -> Vec3, within| {
+        (of(&a) + (of(&b) - of(&a)) * shares.y + (of(&c) - of(&a)) * shares.z).abs_diff_eq(of(&corner), within)
+    };
+    fits(|vertex| vertex.uv.extend(vertex.alpha), tolerance::TEXTURE_FIT)
+        && fits(|vertex| vertex.second_uv.extend(0.0), tolerance::TEXTURE_FIT)
+        && fits(|vertex| vertex.colour, tolerance::SHADE_FIT)
+        && fits(|vertex| vertex.normal, tolerance::SHADE_FIT)
 }

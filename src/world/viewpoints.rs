@@ -2,40 +2,88 @@
 
 use glam::{DVec2, DVec3, dvec3};
 
-use super::World;
-use super::survey::{by_area, share_facing_another};
-use crate::geometry::polygon;
+use super::bodies::{Bodies, BodyId};
+use super::compiled::World;
+use super::level::survey::by_area;
+use super::snapshot::Snapshot;
+use crate::geometry::{Bounds, Ring, Side, polygon};
+use crate::limits;
 use crate::scene::{Camera, CameraPath, Pose};
 
-/// A mesh is a level, to be seen from inside, if this share of its surface faces some other part of it.
-const INDOORS: f64 = 0.72;
+/// A scene is a level, to be seen from inside, if this share of its surface looks across open space at another.
+const INDOORS: f64 = 0.55;
+/// A gap that is under this share of the surface's own scale is a crack between parts, and not a space to be in.
+const CRACK: f64 = 0.02;
+/// Rays that ask.
+const PROBES: usize = 128;
+/// About how many of the instances' faces stand for all of them.
+const SURVEYED: usize = 8192;
 const EYE_HEIGHT: f64 = 1.6;
 /// Floors tried for each standpoint that is wanted.
 const TRIES: usize = 12;
 /// A lone model is seen through a longer lens, which distorts it less.
 const MODEL_FOV: f64 = 50.0;
 
+/// A face that stands still, in world space.
+struct Patch {
+    ring: Ring,
+    normal: DVec3,
+    /// With that of the faces that it stands for.
+    area: f64,
+}
+
 impl World {
     /// Whether this is a place to walk in, and not a thing to look at.
     pub fn is_walkable(&self) -> bool {
-        let faces = &self.level().faces;
+        if !self.level.sector_names.is_empty() || self.sky.is_some() {
+            return true;
+        }
+        let patches = self.survey();
+        let still = Bodies { world: self, snapshot: &Snapshot::default() };
+        let (size, clear) = (self.bounds().size(), 1e-5 * self.bounds().diagonal());
+        let crack = CRACK * size.element_product().cbrt().min(size.y);
+        let looks_at_a_wall = |&patch: &usize| {
+            let Patch { ring, normal, .. } = &patches[patch];
+            let origin = polygon::centre(ring) + normal * clear;
+            still.first_met(origin, *normal, f64::INFINITY, |_| true).is_some_and(|met| {
+                let material = &self.assets.materials[still.get(met.body).shape.material(met.face)];
+                met.side == Side::Front && met.distance > crack && material.is_opaque()
+            })
+        };
+        let indoors = by_area(patches.iter().map(|patch| patch.area), PROBES).filter(looks_at_a_wall).count();
         // A few faces with a side left open are a stage, to be seen from the front.
-        let enough = if faces.len() < 100 { 0.99 } else { INDOORS };
-        !self.sector_names.is_empty()
-            || self.sky.is_some()
-            || share_facing_another(faces, &(0..faces.len()).collect::<Vec<_>>()) > enough
+        let enough = if self.instances.faces < 100 { 0.99 } else { INDOORS };
+        indoors as f64 > enough * PROBES as f64
+    }
+
+    /// All the level's faces, and a sample of the standing instances'.
+    fn survey(&self) -> Vec<Patch> {
+        let still = Bodies { world: self, snapshot: &Snapshot::default() };
+        let (standing, in_level) = (&self.instances.standing, self.level.faces.len());
+        let patch = |body: BodyId, face: usize, stands_for: usize| {
+            let ring = still.get(body).ring_in_world(face);
+            let (normal, area) = polygon::area_vector(&ring).normalize_and_length();
+            Patch { ring, normal, area: area * stands_for as f64 }
+        };
+        // An odd step does not fall in with the two triangles of each square.
+        let step = ((self.instances.faces - in_level) / SURVEYED) | 1;
+        let of_instances = (in_level..self.instances.faces).step_by(step).map(|number| {
+            let index = standing.partition_point(|instance| instance.faces_before <= number) - 1;
+            patch(BodyId::standing(index), number - standing[index].faces_before, step)
+        });
+        (0..in_level).map(|face| patch(BodyId::LEVEL, face, 1)).chain(of_instances).collect()
     }
 
     /// The level's first camera, the start of its tour, or else a view chosen for a frame of this width over height.
     pub fn opening_view(&self, aspect: f64, time: f64) -> Camera {
-        if let Some(named) = self.cameras.first() {
+        if let Some(named) = self.cameras().first() {
             return self.camera_at(named, time);
         }
         let inside = || if self.is_walkable() { self.roomiest_view() } else { None };
         self.tour()
             .and_then(|tour| Some(tour.frames.first()?.1))
             .or_else(inside)
-            .map_or_else(|| self.framed(aspect, 30.0), Camera::from)
+            .map_or_else(|| self.framed(&self.outline(time), aspect, 30.0), Camera::from)
     }
 
     /// A seeded path of `4 * standpoints` frames: four views from each of so many places on the level's floors.
@@ -45,10 +93,11 @@ impl World {
         let mut random = fastrand::Rng::with_seed(seed);
         let places = if self.is_walkable() { self.standpoints(standpoints, &mut random) } else { Vec::new() };
         let frames = 4 * standpoints;
+        let outline = self.outline(0.0);
         let mut turn = 0.0;
         let pose = |frame: usize| {
             if places.is_empty() {
-                return self.framed(aspect, 30.0 + 360.0 * frame as f64 / frames as f64).pose;
+                return self.framed(&outline, aspect, 30.0 + 360.0 * frame as f64 / frames as f64).pose;
             }
             turn = if frame.is_multiple_of(4) { 90.0 * random.f64() } else { turn + 90.0 };
             Pose::new(places[frame / 4 % places.len()], turn, 30.0 * random.f64() - 15.0)
@@ -59,21 +108,19 @@ impl World {
 
     /// Points at eye height over the floors, larger floors having more.
     fn standpoints(&self, count: usize, random: &mut fastrand::Rng) -> Vec<DVec3> {
-        let faces = &self.level().faces;
-        let floors: Vec<usize> =
-            (0..faces.len()).filter(|&face| faces[face].plane.normal.y > 0.9 && faces[face].area > 0.0).collect();
-        let mut tried: Vec<usize> = by_area(faces, &floors, TRIES * count).collect();
+        let floors: Vec<Patch> = self.survey().into_iter().filter(|patch| patch.normal.y > 0.9).collect();
+        let mut tried: Vec<usize> = by_area(floors.iter().map(|floor| floor.area), TRIES * count).collect();
         random.shuffle(&mut tried);
-        let size = self.bounds.diagonal();
-        let stand_on = |face: usize| {
-            let ring = faces.ring(face);
-            let foot = polygon::centre(&ring).lerp(ring[random.usize(..ring.len())], 0.8 * random.f64())
+        let size = self.bounds().diagonal();
+        let stand_on = |floor: usize| {
+            let ring = &floors[floor].ring;
+            let foot = polygon::centre(ring).lerp(ring[random.usize(..ring.len())], 0.8 * random.f64())
                 + DVec3::Y * 1e-5 * size;
             let headroom = self
                 .distance_along(foot, DVec3::Y, size)
-                .or_else(|| self.sky.filter(|_| self.sector_names.is_empty()).map(|_| 4.0))?;
+                .or_else(|| self.sky.filter(|_| self.level.sector_names.is_empty()).map(|_| 4.0))?;
             // Under a bed or inside a cupboard is no place to stand. In a level that is not in metres, half way up is.
-            let tall_enough = headroom > (0.3 * self.bounds.size().y).min(EYE_HEIGHT);
+            let tall_enough = headroom > (0.3 * self.bounds().size().y).min(EYE_HEIGHT);
             tall_enough
                 .then(|| foot + DVec3::Y * if (2.0..40.0).contains(&headroom) { EYE_HEIGHT } else { 0.55 * headroom })
         };
@@ -96,10 +143,20 @@ impl World {
         poses.map(|pose| (room(&pose), pose)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, pose)| pose)
     }
 
+    /// A box around everything as it is posed at `time`, and the sum of the still faces' normals by area.
+    fn outline(&self, time: f64) -> (Bounds, DVec3) {
+        let mut snapshot = Snapshot::default();
+        snapshot.take(self, time, &Pose::default().into(), limits::FRAME_SIDE);
+        let bodies = Bodies { world: self, snapshot: &snapshot };
+        let bounds: Bounds =
+            [BodyId::LEVEL].into_iter().chain(bodies.instances()).map(|id| bodies.get(id).bounds()).collect();
+        let facing = self.survey().iter().map(|patch| patch.normal * patch.area).sum();
+        (if bounds.is_empty() { self.bounds() } else { bounds }, facing)
+    }
+
     /// The nearest view from this side, a little above, that holds the whole box. A flat thing is seen from its front.
-    fn framed(&self, aspect: f64, yaw: f64) -> Camera {
-        let (faces, size) = (&self.level().faces, self.bounds.size());
-        let facing: DVec3 = (0..faces.len()).map(|face| faces[face].plane.normal * f64::from(faces[face].area)).sum();
+    fn framed(&self, &(bounds, facing): &(Bounds, DVec3), aspect: f64, yaw: f64) -> Camera {
+        let size = bounds.size();
         let is_flat = size.min_element() < 0.02 * size.max_element() && facing.length() > 1e-3 * size.length_squared();
         let front = Pose::looking_at(if is_flat { facing } else { DVec3::Z }, DVec3::ZERO);
         let turned = Pose::new(
@@ -113,7 +170,7 @@ impl World {
             let seen = turned.rotation().inverse() * (size * signs);
             seen.z + (seen.truncate().abs() / slopes).max_element()
         });
-        let centre = if self.bounds.is_empty() { DVec3::ZERO } else { self.bounds.centre() };
+        let centre = if bounds.is_empty() { DVec3::ZERO } else { bounds.centre() };
         let position = centre + turned.rotation() * DVec3::Z * needed.fold(1e3 * self.near, f64::max);
         Camera { fov: MODEL_FOV, ..Pose { position, ..turned }.into() }
     }

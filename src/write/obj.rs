@@ -7,9 +7,9 @@ use std::path::Path;
 use glam::Vec3;
 
 use super::names::{distinct_names, plain_name};
-use super::{Output, textures};
+use super::{Output, flat, textures};
 use crate::error::Result;
-use crate::scene::{Alpha, Mesh, Portal, Scene, Shading, Vertex, Wrap};
+use crate::scene::{Alpha, Material, Mesh, Portal, Scene, Shading, Vertex, Wrap};
 
 /// Longer names are cut.
 const NAME_LENGTH: usize = 60;
@@ -22,7 +22,7 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<Output>> {
     let library = path.with_extension("mtl");
     let library = library.with_file_name(library.file_name().unwrap_or_default().to_string_lossy().replace('#', "_"));
 
-    let mut writer = Writer { materials: &materials, ..Writer::default() };
+    let mut writer = Writer { names: &materials, materials: &scene.materials, ..Writer::default() };
     writeln!(writer.text, "mtllib {}", library.file_name().unwrap_or_default().to_string_lossy())?;
     for (sector, name) in scene.sectors.iter().zip(&sectors) {
         writer.object(&format!("sector:{name}"), &sector.mesh)?;
@@ -37,16 +37,32 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<Output>> {
 
     let mut text = Vec::new();
     for ((material, name), image) in scene.materials.iter().zip(&materials).zip(images) {
-        let Vec3 { x: red, y: green, z: blue } = material.colour;
+        let Vec3 { x: red, y: green, z: blue } = flat::stored(material.colour, material);
         writeln!(
             text,
             "newmtl {name}\nKd {red} {green} {blue}\nillum {}",
-            u8::from(material.shading != Shading::Unlit)
+            match material.shading {
+                Shading::Unlit | Shading::Fading => 0,
+                Shading::Lit | Shading::Ramp { .. } => 1,
+                Shading::Physical(_) => 2,
+            }
         )?;
         writeln!(text, "d {}", if material.alpha == Alpha::Blend { material.opacity } else { 1.0 })?;
         if material.shading == Shading::Unlit && image.is_none() && material.colour.max_element() > 0.0 {
             let Vec3 { x: red, y: green, z: blue } = material.colour / material.colour.max_element();
             writeln!(text, "Ke {red} {green} {blue}")?;
+        }
+        if let Some(physical) = material.physical() {
+            let Vec3 { x: red, y: green, z: blue } = physical.reflectance / 0.08;
+            writeln!(text, "Ks {red} {green} {blue}")?;
+            // Where a map says it, a plain factor would say too much.
+            if physical.metal_rough_map.is_none() {
+                writeln!(text, "Pr {}\nPm {}", physical.roughness, physical.metallic)?;
+            }
+            if physical.emission_map.is_none() && physical.emission != Vec3::ZERO {
+                let Vec3 { x: red, y: green, z: blue } = crate::scene::srgb::encode(physical.emission);
+                writeln!(text, "Ke {red} {green} {blue}")?;
+            }
         }
         let clamp = if material.wrap == [Wrap::Clamp; 2] { "-clamp on " } else { "" };
         image.map_or(Ok(()), |image| writeln!(text, "map_Kd {clamp}{image}"))?;
@@ -74,7 +90,8 @@ fn doorways(portals: &[Portal]) -> impl Iterator<Item = &Portal> {
 #[derive(Default)]
 struct Writer<'a> {
     text: Vec<u8>,
-    materials: &'a [String],
+    materials: &'a [Material],
+    names: &'a [String],
     /// The number of each `v`, `vt` and `vn` that has been written, by its bits.
     known: [HashMap<[u64; 6], usize>; 3],
 }
@@ -85,9 +102,10 @@ impl Writer<'_> {
         let mut current = None;
         for (corners, material) in mesh.iter() {
             if current.replace(material) != Some(material) {
-                writeln!(self.text, "usemtl {}", self.materials[material])?;
+                writeln!(self.text, "usemtl {}", self.names[material.index()])?;
             }
-            self.polygon(corners)?;
+            let material = &self.materials[material.index()];
+            self.polygon(&corners.into_iter().map(|corner| flat::corner(corner, material)).collect::<Vec<_>>())?;
         }
         Ok(())
     }

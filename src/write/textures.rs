@@ -7,8 +7,8 @@ use glam::Vec3;
 use image::{ImageFormat, RgbaImage};
 use rayon::prelude::*;
 
-use super::Output;
 use super::names::{distinct_names, plain_name};
+use super::{Output, flat};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::scene::{Alpha, Material, Scene, Texture};
@@ -31,7 +31,9 @@ fn folder_name(level: &Path) -> String {
 /// Neither format has alpha modes, so each image's alpha is made to say what its material's did. With `tinted`, the
 /// material's colour and opacity go into the image too.
 pub fn write(scene: &Scene, level: &Path, tinted: bool) -> Result<(Vec<Option<String>>, Vec<Output>)> {
-    let tint = |material: &Material| if tinted { (material.colour, material.opacity) } else { (Vec3::ONE, 1.0) };
+    let tint = |material: &Material| {
+        if tinted { (flat::stored(material.colour, material), material.opacity) } else { (Vec3::ONE, 1.0) }
+    };
     let (mut known, mut images): (HashMap<String, usize>, Vec<&Material>) = Default::default();
     let mut numbers = Vec::new();
     for material in &scene.materials {

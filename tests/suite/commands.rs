@@ -45,7 +45,7 @@ const PATH: &str = "x,y,z,yaw,pitch\n-0.4,1.6,7,0,-4\n0.4,1.6,-7,180,-4\n-5,9,8,
 fn render_writes_what_the_library_does_as_a_png_a_folder_or_a_gif() {
     let folder = Folder::new();
     folder.write("path.csv", PATH);
-    let options = "slanted-wall --size 161x97 --light off --background 010203";
+    let options = "slanted-wall --size 161x97 --light off --background 010203 --samples 1 --filter nearest";
     succeed(&folder, &format!("render {options} --camera -0.4,1.6,7,0,-4 -o one.png"));
     succeed(&folder, &format!("render {options} --path path.csv -o new/frames/"));
     succeed(&folder, &format!("render {options} --path path.csv -o walk.gif"));

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use farside::glam::{DQuat, DVec3, dvec3};
-use farside::scene::{Filing, Material, Mesh, Object, Shading, Texture, Transform, shapes};
+use farside::scene::{Filing, Material, MaterialId, Mesh, Object, ObjectId, Shading, Texture, Transform, shapes};
 use farside::teach::{Canvas, Lesson, Outcome, Tutor};
-use farside::{Camera, Pose, Reference, Renderer, Scene, Settings, Splits, Stats, World};
+use farside::{Camera, Filter, Pose, Reference, Renderer, Scene, Settings, Splits, Stats, World};
 use fastrand::Rng;
 
 pub const RED: u32 = 0xff0000;
@@ -16,9 +16,9 @@ pub const WHITE: u32 = 0xffffff;
 pub const VOID: u32 = 0x010203;
 pub const SIZE: [usize; 2] = [161, 97];
 
-/// Unlit, over [`VOID`].
+/// Unlit and with nothing mixed, over [`VOID`].
 pub fn plain() -> Settings {
-    Settings { light: false, background: Some(VOID), ..Settings::default() }
+    Settings { light: false, background: Some(VOID), samples: 1, filter: Filter::Nearest, ..Settings::default() }
 }
 
 pub fn pose(x: f64, y: f64, z: f64, yaw: f64, pitch: f64) -> Camera {
@@ -73,6 +73,16 @@ pub fn wrong_pixels(world: &World, camera: Camera, settings: Settings) -> usize 
         .count()
 }
 
+/// The most that any channel of two pixels differs by.
+pub fn apart(a: u32, b: u32) -> u8 {
+    a.to_be_bytes().into_iter().zip(b.to_be_bytes()).map(|(a, b)| a.abs_diff(b)).max().unwrap()
+}
+
+#[track_caller]
+pub fn assert_near(pixel: u32, expected: u32) {
+    assert!(apart(pixel, expected) <= 1, "{pixel:06x} should be {expected:06x}");
+}
+
 pub fn in_order(splits: Splits) -> Settings {
     Settings { splits, ..plain() }
 }
@@ -88,17 +98,17 @@ pub fn same_without_portals(world: &World, camera: Camera) -> Picture {
 }
 
 /// Adds an unlit, one-sided material.
-pub fn colour(scene: &mut Scene, pixel: u32) -> usize {
+pub fn colour(scene: &mut Scene, pixel: u32) -> MaterialId {
     scene.add_material(Material { shading: Shading::Unlit, ..Material::plain(Texture::colour(pixel)) })
 }
 
 /// Adds a mesh that stands still.
-pub fn place(scene: &mut Scene, mesh: Mesh, at: DVec3) -> usize {
+pub fn place(scene: &mut Scene, mesh: Mesh, at: DVec3) -> ObjectId {
     scene.add_object(mesh, Object { transform: Transform::at(at), filing: Filing::Polygons, ..Object::default() })
 }
 
 /// A square that faces +Z.
-pub fn square(half: f64, material: usize) -> Mesh {
+pub fn square(half: f64, material: MaterialId) -> Mesh {
     shapes::flat(&[(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| dvec3(x, y, 0.0) * half), material)
 }
 

@@ -235,13 +235,17 @@ fn untidy_maps_still_give_closed_rooms() {
 fn an_add_on_says_that_it_needs_its_game_and_takes_its_textures_from_it() {
     let folder = Folder::new();
     let add_on = folder.write("add-on.wad", wad("PWAD", &Map::new().lumps()));
-    assert!(Scene::load(&add_on).unwrap().warnings[0].contains("--iwad"));
-    let options =
-        LoadOptions { iwad: Some(folder.write("game.wad", wad("IWAD", &art()))), map: Some("map01".to_owned()) };
+    assert!(Scene::load(&add_on).unwrap().warnings[0].contains("needs its game"));
+    let options = LoadOptions {
+        iwad: Some(folder.write("game.wad", wad("IWAD", &art()))),
+        map: Some("map01".to_owned()),
+        ..LoadOptions::default()
+    };
     let scene = Scene::load_with(&add_on, &options).unwrap();
     assert_eq!((&scene.maps[..], &scene.warnings[..]), (&["MAP01".to_owned()][..], &[][..]));
     assert_eq!(ahead(&compile(scene), 100.0), RED);
-    let error = Scene::load_with(&add_on, &LoadOptions { map: Some("E1M1".to_owned()), iwad: None }).unwrap_err();
+    let error =
+        Scene::load_with(&add_on, &LoadOptions { map: Some("E1M1".to_owned()), ..LoadOptions::default() }).unwrap_err();
     assert!(error.to_string().ends_with("it has no map E1M1, only MAP01"));
 }
 
@@ -270,7 +274,7 @@ fn freedoom_is_exact_and_has_no_holes() {
     for game in ["freedoom1", "freedoom2"].map(|game| format!("/usr/share/games/doom/{game}.wad")) {
         for map in Scene::load(&game).unwrap().maps.into_iter().step_by(step) {
             println!("{map}");
-            let mut scene = Scene::load_with(&game, &LoadOptions { map: Some(map), iwad: None }).unwrap();
+            let mut scene = Scene::load_with(&game, &LoadOptions { map: Some(map), ..LoadOptions::default() }).unwrap();
             // The sky would show the background, and be taken for a hole.
             scene.materials.iter_mut().for_each(|material| material.mapping = farside::scene::Mapping::Surface);
             let world = compile(scene);

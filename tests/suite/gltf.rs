@@ -95,8 +95,13 @@ fn a_material_has_its_texture_transform_wrap_alpha_and_sides() {
         (material.alpha, material.wrap, material.two_sided),
         (Alpha::Cutout(0.25), [Wrap::Clamp, Wrap::Mirror], true)
     );
-    assert!(scene.meshes[0].iter().next().unwrap().0[0].uv.abs_diff_eq(vec2(4.0, 2.0), 1e-5));
-    assert_eq!(render(&compile(scene), pose(0.0, 0.0, 2.0, 0.0, 0.0), plain()).centre(), 0xccffff);
+    assert!(
+        material
+            .uv_transform
+            .transform_point2(scene.meshes[0].iter().next().unwrap().0[0].uv)
+            .abs_diff_eq(vec2(4.0, 2.0), 1e-5)
+    );
+    assert_eq!(render(&compile(scene), pose(0.0, 0.0, 2.0, 0.0, 0.0), plain()).centre(), 0xe7ffff);
 }
 
 #[test]
@@ -127,11 +132,7 @@ fn nodes_name_sectors_and_portals() {
 #[test]
 fn a_fault_is_named() {
     let node = r#"{"mesh": 0}"#;
-    assert_refused(
-        "a.gltf",
-        embedded(node, r#""extensionsRequired": ["KHR_draco_mesh_compression"],"#),
-        "requires the extension KHR_draco_mesh_compression",
-    );
+    assert_refused("a.gltf", embedded(node, r#""extensionsRequired": ["KHR_texture_basisu"],"#), "Basis Universal");
     assert_refused("a.gltf", document(node, "", r#""uri": "https://example.invalid/a.bin","#), "is a URL");
     assert_refused("a.gltf", document(node, "", &data_uri(&buffer()[..40])), "runs past the end");
     assert_refused("a.gltf", embedded(r#"{"children": [0]}"#, r#""scenes": [{"nodes": [0]}],"#), "its own ancestor");

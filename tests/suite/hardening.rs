@@ -1,9 +1,9 @@
 //! Damaged files, hostile geometry and odd frames: an error or a picture, never a panic.
 
 use farside::glam::DVec3;
-use farside::scene::{Alpha, CameraPath, Material, Mesh, Object, SortKey, Vertex};
+use farside::scene::{Alpha, CameraPath, Material, MaterialId, Mesh, Object, ObjectId, SortKey};
 use farside::teach::{Canvas, Lesson, Stereo, Tutor, View};
-use farside::{Camera, Filter, Renderer, Scene, Settings, Splits, World, limits};
+use farside::{Camera, Engine, Filter, Renderer, Scene, Settings, Splits, World, limits};
 use fastrand::Rng;
 
 use crate::common::*;
@@ -25,6 +25,8 @@ pub fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("a.gltf", crate::gltf::embedded(nodes, crate::gltf::ANIMATED).into()),
         ("a.glb", crate::gltf::glb(nodes, "")),
         ("a.wad", crate::doom::sample()),
+        ("a.stl", crate::scans::STL.into()),
+        ("a.ply", crate::scans::PLY.into()),
         ("a.plg", PLG.into()),
         (
             "a.fig",
@@ -103,6 +105,7 @@ fn random_frames_in_every_mode_paint_every_pixel() {
         built_in("maze:20"),
         built_in("windmill"),
         crate::orders::tangle(3),
+        crate::materials::gallery(),
         compile(Scene::default()),
     ];
     let (mut random, mut tutor, mut pixels) = (Rng::with_seed(11), Tutor::default(), Vec::new());
@@ -127,6 +130,8 @@ fn random_frames_in_every_mode_paint_every_pixel() {
             portals: random.bool(),
             trim: random.bool(),
             light: random.bool(),
+            samples: random.choice(Settings::SAMPLES).unwrap(),
+            engine: if random.u8(0..8) == 0 { Engine::Textbook } else { Engine::Fast },
             background: None,
             time: 100.0 * random.f64() - 50.0,
         };
@@ -148,24 +153,13 @@ fn random_frames_in_every_mode_paint_every_pixel() {
 }
 
 #[test]
-fn geometry_that_makes_the_tree_explode_is_refused() {
-    let (mut scene, mut random, mut mesh) = (Scene::default(), Rng::with_seed(12), Mesh::default());
-    let material = colour(&mut scene, RED);
-    (0..3000).for_each(|_| mesh.push([0; 3].map(|_| Vertex::at(random_point(&mut random, 1.0))), material));
-    place(&mut scene, mesh, DVec3::ZERO);
-    assert!(World::new(scene).err().unwrap().to_string().contains("past the limit"));
-}
-
-#[test]
-fn a_frame_of_more_layers_than_memory_should_hold_is_refused() {
+fn a_frame_of_more_layers_than_memory_should_hold_is_done_in_parts() {
     let (mut scene, mut panes) = (Scene::default(), Mesh::default());
     let glass = scene.add_material(Material { alpha: Alpha::Blend, ..Material::default() });
     (0..20_000).for_each(|_| panes.append(&square(9.0, glass), &Default::default()));
     place(&mut scene, panes, -DVec3::Z);
-    let (world, mut renderer) = (compile(scene), Renderer::new());
-    let mut count = |size| renderer.count(&world, &pose(0.0, 0.0, 0.0, 0.0, 0.0), &plain(), size);
-    assert!(count([4096, 4096]).unwrap_err().to_string().contains("past the limit"));
-    assert_eq!(count([32, 8]).unwrap().overdraw, 20_000.0);
+    let stats = Renderer::new().count(&compile(scene), &pose(0.0, 0.0, 0.0, 0.0, 0.0), &plain(), [256, 256]).unwrap();
+    assert_eq!((stats.overdraw, stats.polygons), (20_000.0, 20_000));
 }
 
 #[test]
@@ -198,9 +192,9 @@ fn a_scene_built_by_hand_is_checked() {
     let faults: [fn(&mut Scene); 6] = [
         |scene| scene.lighting.lights[0].colour.x = f32::NAN,
         |scene| scene.materials[0].opacity = f32::INFINITY,
-        |scene| _ = place(scene, square(1.0, 7), DVec3::ZERO),
-        |scene| _ = place(scene, square(f64::NAN, 0), DVec3::ZERO),
-        |scene| scene.objects.push(Object { parent: Some(0), ..Object::default() }),
+        |scene| _ = place(scene, square(1.0, MaterialId::new(7)), DVec3::ZERO),
+        |scene| _ = place(scene, square(f64::NAN, MaterialId::new(0)), DVec3::ZERO),
+        |scene| scene.objects.push(Object { parent: Some(ObjectId::new(0)), ..Object::default() }),
         |scene| scene.add_doorway(0, 1, vec![]),
     ];
     for fault in faults {
@@ -209,7 +203,13 @@ fn a_scene_built_by_hand_is_checked() {
         fault(&mut scene);
         assert!(World::new(scene).is_err());
     }
-    assert!(built_in("planks").move_object(0, Default::default()).unwrap_err().to_string().contains("Motion::Held"));
+    assert!(
+        built_in("planks")
+            .move_object(ObjectId::new(0), Default::default())
+            .unwrap_err()
+            .to_string()
+            .contains("Motion::Held")
+    );
 }
 
 #[test]

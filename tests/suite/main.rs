@@ -4,7 +4,10 @@ mod common;
 mod doom;
 mod gltf;
 mod hardening;
+mod heavy;
 mod levels;
+mod library;
+mod materials;
 mod obj;
 mod orders;
 mod painting;
@@ -12,6 +15,9 @@ mod paths;
 mod pictures;
 mod portals;
 mod rend386;
+mod sampling;
+mod scans;
+mod textbook;
 mod writing;
 
 #[cfg(feature = "app")]

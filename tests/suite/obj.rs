@@ -2,14 +2,14 @@
 
 use farside::Scene;
 use farside::glam::{Vec3, vec2};
-use farside::scene::{Alpha, Vertex, Wrap};
+use farside::scene::{Alpha, Shading, Vertex, Wrap};
 
 use crate::common::*;
 
 const CORNERS: &str = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\n";
 
 fn corners(scene: &Scene) -> Vec<Vec<Vertex>> {
-    scene.placed().flat_map(|(_, mesh, _)| mesh.iter().map(|(corners, _)| corners.to_vec())).collect()
+    scene.placed().flat_map(|(_, mesh, _)| mesh.iter().map(|(corners, _)| corners).collect::<Vec<_>>()).collect()
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn materials_and_textures_are_found_however_their_names_were_typed() {
         (a.colour, a.alpha, a.wrap, scene.textures[a.texture.unwrap()].width),
         (Vec3::ONE, Alpha::Cutout(0.5), [Wrap::Clamp; 2], 2)
     );
-    assert_eq!(corners(&scene)[0][0].uv, vec2(2.5, -2.0));
+    assert_eq!(a.uv_transform.transform_point2(corners(&scene)[0][0].uv), vec2(2.5, -2.0));
     assert_eq!((b.colour, b.alpha, b.opacity, c.alpha), (Vec3::splat(0.5), Alpha::Blend, 0.75, Alpha::Opaque));
     assert_eq!(scene.warnings, ["missing texture gone.png", "materials that are not defined (1): d"]);
     assert!(c.texture.is_some(), "a missing texture has a stand-in");
@@ -96,10 +96,69 @@ fn a_fault_is_named_with_its_line() {
     assert_refused("a.obj", "v 1,5 2 3", "write a decimal point");
     assert_refused("a.obj", "v 0 0 0\nv 1 inf 3", "a.obj:2: inf is not a finite number");
     assert_refused("a.obj", "hello", "no faces");
+}
+
+#[test]
+fn a_stray_record_costs_a_warning_and_only_its_own_faces() {
     let folder = Folder::new();
     folder.write("b.mtl", "newmtl a\nKd red");
-    assert!(
-        folder.load("a.obj", "mtllib b.mtl").unwrap_err().to_string().ends_with("b.mtl:2: \"red\" is not a number")
+    let text =
+        format!("mtllib b.mtl\n{CORNERS}v nan 0 0\nvt nan nan\nv 5 5 5\nf 1 2\nf 1 2 5\nf 1 2 99\nf 1 2 3\nf 1 3 -1");
+    let scene = folder.load("a.obj", text).unwrap();
+    assert_eq!((scene.triangles(), scene.bounds().max.x), (2, 5.0));
+    assert!(scene.warnings[0].ends_with("b.mtl:2: \"red\" is not a number"), "{:?}", scene.warnings);
+    assert_eq!(scene.warnings[1], "records that could not be read (4): line 6: NaN is not a finite number");
+}
+
+#[test]
+fn names_may_hold_a_hash_and_differ_only_in_bytes_that_are_not_utf8() {
+    let folder = Folder::new();
+    let names: [&[u8]; 5] = [b"Material #1", b"Material #2", b"caf\xe9", b"caf\xe8", b"plain"];
+    let (mut library, mut text) = (Vec::new(), format!("mtllib my #1.mtl\n{CORNERS}").into_bytes());
+    for (number, name) in names.into_iter().enumerate() {
+        library.extend([b"newmtl ", name, format!("\nKd 0.{number} 0 0\n").as_bytes()].concat());
+        text.extend([b"usemtl ", name, if number == 4 { b" # a comment" } else { b"" }, b"\nf 1 2 3\n"].concat());
+    }
+    folder.write("my #1.mtl", library);
+    let scene = folder.load("a.obj", text).unwrap();
+    assert_eq!(scene.materials.iter().map(|material| material.colour.x).collect::<Vec<_>>(), [0.0, 0.1, 0.2, 0.3, 0.4]);
+    assert_eq!((scene.materials[2].name.as_str(), &scene.warnings[..]), ("caf\u{e9}", &[][..]));
+}
+
+#[test]
+fn a_file_of_many_chunks_counts_its_indices_and_its_lines_across_them() {
+    let triangle =
+        |step: usize| format!("v {step} 0 0\r\nv {step} 1 0\r\nv {step} 0 1\r\nf -3 \\\r\n -2 {}\r\n", 3 * step + 3);
+    let text: String = (0..40_000).map(triangle).collect();
+    let scene = load("a.obj", format!("{text}f 1 2"));
+    let is_its_own =
+        |(step, corners): (usize, &Vec<Vertex>)| corners.iter().all(|corner| corner.position.x == step as f64);
+    assert!(scene.triangles() == 40_000 && corners(&scene).iter().enumerate().all(is_its_own));
+    assert!(scene.warnings[0].contains("line 200001:"), "{:?}", scene.warnings);
+}
+
+#[test]
+fn vertices_alone_are_dots() {
+    let world = compile(load("a.obj", "v -1 0 0 1 0 0\nv 1 0 0 0 0 1\nv 2 0 -3 0 1 0"));
+    let picture = render(&world, pose(0.0, 0.0, 3.0, 0.0, 0.0), plain());
+    assert_eq!([RED, BLUE, GREEN].map(|pixel| picture.count(pixel)), [4, 4, 0], "the green one is behind the blue");
+}
+
+#[test]
+fn specular_and_emission_make_a_physical_material() {
+    let folder = Folder::new();
+    folder.write(
+        "a.mtl",
+        "newmtl matt\nKs 0 0 0\nnewmtl shiny\nKs 0.5 0.5 0.5\nNs 30\nnewmtl lamp\nKd 0 0 0\nKe 0 0.6 0",
+    );
+    let scene = folder
+        .load("a.obj", format!("mtllib a.mtl\n{CORNERS}usemtl matt\nusemtl shiny\nusemtl lamp\nf 1 2 3 4"))
+        .unwrap();
+    let Shading::Physical(shiny) = &scene.materials[1].shading else { panic!("it should be physical") };
+    assert_eq!((&scene.materials[0].shading, shiny.reflectance.x, shiny.roughness), (&Shading::Lit, 0.04, 0.5));
+    assert_eq!(
+        render(&compile(scene), pose(0.0, 0.0, 2.0, 0.0, 0.0), farside::Settings::default()).centre(),
+        0x00_9900
     );
 }
 

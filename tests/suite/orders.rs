@@ -2,7 +2,7 @@
 
 use farside::glam::{DQuat, DVec3, dvec3};
 use farside::scene::{
-    Alpha, DepthType, Filing, Keys, Material, Mesh, Motion, Object, SortKey, Split, Transform, Vertex, shapes,
+    Alpha, DepthType, Filing, Keys, Material, Mesh, Motion, Object, ObjectId, SortKey, Split, Transform, Vertex, shapes,
 };
 use farside::{Pose, Scene, Settings, Splits, World};
 use fastrand::Rng;
@@ -89,9 +89,7 @@ fn a_decal_shows_on_its_slanted_wall_though_the_file_rounded_both() {
         for (half, pixel) in [(4.0, RED), (0.5, GREEN), (0.2, BLUE)] {
             let mut mesh = square(half, colour(&mut scene, pixel))
                 .transformed(&Transform { rotation, ..Transform::at(at) }.to_affine());
-            mesh.iter_mut()
-                .flat_map(|(corners, _)| corners)
-                .for_each(|corner| corner.position = (corner.position * 1e6).round() / 1e6);
+            mesh.change_vertices(|corner| corner.position = (corner.position * 1e6).round() / 1e6);
             let motion = if trial % 2 == 1 && pixel != RED { Motion::Held } else { Motion::Fixed };
             scene.add_object(mesh, Object { motion, ..Object::default() });
         }
@@ -164,7 +162,10 @@ pub fn tangle(seed: u64) -> World {
         let transform =
             Transform { position: random_point(&mut random, 2.0), rotation: random_rotation(&mut random), scale };
         let motion = if index % 5 < 3 { keys.into() } else { Motion::Fixed };
-        scene.add_object(mesh, Object { transform, motion, parent: (index == 9).then_some(2), ..Object::default() });
+        scene.add_object(
+            mesh,
+            Object { transform, motion, parent: (index == 9).then_some(ObjectId::new(2)), ..Object::default() },
+        );
     }
     compile(scene)
 }
@@ -177,7 +178,8 @@ fn exact_has_no_wrong_pixel_among_moving_crossing_objects() {
         for _ in 0..6 {
             let camera: farside::Camera =
                 Pose::looking_at(random_point(&mut random, 6.0), random_point(&mut random, 1.0)).into();
-            let settings = Settings { time: 10.0 * random.f64(), ..plain() };
+            let settings =
+                Settings { time: 10.0 * random.f64(), samples: random.choice(Settings::SAMPLES).unwrap(), ..plain() };
             assert_eq!(wrong_pixels(&world, camera, settings), 0, "scene {seed} from {}", camera.pose);
             sorted_errors += wrong_pixels(&world, camera, Settings { splits: Splits::Off, ..settings });
         }
@@ -219,17 +221,19 @@ fn exact_has_no_wrong_pixel_where_many_moving_objects_share_one_place() {
 
 #[test]
 fn a_centre_on_the_line_where_two_faces_cross_is_a_tie() {
-    let mut scene = Scene::default();
-    for (pixel, turn) in [(RED, 0.8), (BLUE, -0.8)] {
-        // Between the middle pixel's centre and the point that is sampled for it.
-        let transform = Transform { rotation: DQuat::from_rotation_y(turn), ..Transform::at(DVec3::X * 1e-4) };
-        let mesh = square(0.5, colour(&mut scene, pixel));
-        scene.add_object(mesh, Object { transform, ..Object::default() });
+    for motion in [Motion::Fixed, Motion::Held] {
+        let mut scene = Scene::default();
+        for (pixel, turn) in [(RED, 0.8), (BLUE, -0.8)] {
+            // Within a hair of the point that is sampled for the middle pixel.
+            let transform = Transform { rotation: DQuat::from_rotation_y(turn), ..Transform::at(DVec3::X * 1e-4) };
+            let mesh = square(0.5, colour(&mut scene, pixel));
+            scene.add_object(mesh, Object { transform, motion: motion.clone(), ..Object::default() });
+        }
+        let (world, camera) = (compile(scene), pose(0.0, 0.0, 100.0, 0.0, 0.0));
+        let left_of_it = render(&world, pose(-0.1, 0.0, 100.0, 0.0, 0.0), plain()).centre();
+        assert_ne!(render(&world, camera, plain()).centre(), left_of_it);
+        assert_eq!(wrong_pixels(&world, camera, plain()), 0);
     }
-    let (world, camera) = (compile(scene), pose(0.0, 0.0, 100.0, 0.0, 0.0));
-    let left_of_it = render(&world, pose(-0.1, 0.0, 100.0, 0.0, 0.0), plain()).centre();
-    assert_ne!(render(&world, camera, plain()).centre(), left_of_it);
-    assert_eq!(wrong_pixels(&world, camera, plain()), 0);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use crate::common::*;
 
 /// A textured square that exactly fills the view of [`facing`], with coordinates from `from` to `to`.
-fn poster(texture: Texture, material: Material, from: Vec2, to: Vec2) -> World {
+pub fn poster(texture: Texture, material: Material, from: Vec2, to: Vec2) -> World {
     let mut scene = Scene::default();
     let texture = Some(scene.add_texture(texture));
     let (material, mut mesh) = (scene.add_material(Material { texture, ..material }), Mesh::default());
@@ -27,12 +27,6 @@ fn facing(world: &World, filter: Filter, side: usize) -> Picture {
 
 fn row(texels: &[u32]) -> Texture {
     Texture::from_fn("row", texels.len(), 1, |x, _| texels[x])
-}
-
-#[track_caller]
-fn assert_near(pixel: u32, expected: u32) {
-    let apart = pixel.to_be_bytes().into_iter().zip(expected.to_be_bytes()).map(|(a, b)| a.abs_diff(b)).max();
-    assert!(apart <= Some(1), "{pixel:06x} should be {expected:06x}");
 }
 
 #[test]
@@ -121,9 +115,7 @@ fn unlit_colour_is_texture_times_vertex_times_material() {
     let texture = Some(scene.add_texture(row(&[0xffc8_c8c8])));
     let material = scene.add_material(Material { texture, ..Material::plain(Vec3::new(1.0, 0.5, 0.5)) });
     let mut mesh = square(2.0, material);
-    mesh.iter_mut()
-        .flat_map(|(corners, _)| corners)
-        .for_each(|corner| corner.colour = Vec3::new(0.5 + 0.25 * corner.position.x as f32, 1.0, 0.5));
+    mesh.change_vertices(|corner| corner.colour = Vec3::new(0.5 + 0.25 * corner.position.x as f32, 1.0, 0.5));
     place(&mut scene, mesh, -DVec3::Z);
     let picture = facing(&compile(scene), Filter::Nearest, 5);
     [(0, 0x3c6432), (2, 0x646432), (4, 0x8c6432)]
@@ -171,11 +163,11 @@ fn texels_and_shades_are_within_a_third_of_a_pixel_of_true_perspective() {
         let texture = is_textured.then(|| scene.add_texture(places));
         let mut mesh = square(1.0, scene.add_material(Material { texture, two_sided: true, ..Material::default() }));
         let (turn, centre) = (random_rotation(&mut random), random_point(&mut random, 0.4) - 0.45 * DVec3::Z);
-        for corner in mesh.iter_mut().flat_map(|(corners, _)| corners) {
+        mesh.change_vertices(|corner| {
             corner.uv = 0.5 * corner.position.truncate().as_vec2() + 0.5;
             corner.colour = if is_textured { Vec3::ONE } else { corner.uv.extend(0.0) };
             corner.position = turn * corner.position + centre;
-        }
+        });
         place(&mut scene, mesh, DVec3::ZERO);
         let picture = render_sized(&compile(scene), pose(0.0, 0.0, 0.0, 0.0, 0.0), plain(), size).0;
 
@@ -231,7 +223,7 @@ fn the_sky_is_a_panorama_that_turns_with_the_view() {
 }
 
 #[test]
-fn degenerate_polygons_paint_nothing_and_lines_are_one_pixel_wide() {
+fn degenerate_polygons_paint_nothing_and_lines_are_one_pixel_wide_and_dots_two() {
     let mut scene = Scene::default();
     let (red, green, mut mesh) = (colour(&mut scene, RED), colour(&mut scene, GREEN), Mesh::default());
     let (a, b) = (dvec3(-0.5, 0.1, -1.0), dvec3(0.5, 0.3, -1.0));
@@ -243,7 +235,7 @@ fn degenerate_polygons_paint_nothing_and_lines_are_one_pixel_wide() {
     place(&mut scene, mesh, DVec3::ZERO);
     scene.set_two_sided(true);
     let picture = facing(&compile(scene), Filter::Nearest, 100);
-    assert_eq!([RED, GREEN].map(|pixel| picture.count(pixel)), [0, 51]);
+    assert_eq!([RED, GREEN].map(|pixel| picture.count(pixel)), [0, 50 + 4]);
 }
 
 #[test]
@@ -278,11 +270,19 @@ fn bad_arguments_are_errors() {
 #[test]
 fn the_picture_is_the_same_for_any_threads_instructions_and_trimming() {
     let pools = [1, 2, 23].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-    for world in [built_in("showcase"), built_in("maze:30"), built_in("windmill"), crate::orders::tangle(1)] {
+    for world in [
+        built_in("showcase"),
+        built_in("maze:30"),
+        built_in("windmill"),
+        crate::orders::tangle(1),
+        crate::heavy::thicket(1),
+        crate::materials::gallery(),
+    ] {
         for (index, (time, pose)) in world.wander(3, 1.5, 9).0.frames.into_iter().enumerate() {
             let settings = Settings {
                 time,
-                filter: Filter::ALL[index % 2],
+                filter: Filter::ALL[index % 3],
+                samples: Settings::SAMPLES[index % 4],
                 splits: Splits::ALL[2 - index / 2 % 3],
                 ..Settings::default()
             };

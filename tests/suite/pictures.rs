@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use farside::glam::{DQuat, DVec3, Vec3, dvec3};
-use farside::scene::{Alpha, Material, Object, Texture, Transform, Wrap, shapes};
+use farside::scene::{Alpha, Material, Object, Texture, TextureId, Transform, Wrap, shapes};
 use farside::teach::{Lesson, Stereo, View};
 use farside::{Camera, Filter, Scene, Settings, Splits, World};
 use image::{Rgb, RgbImage};
@@ -68,7 +68,7 @@ fn still_life(material: Material, colour: fn(DVec3) -> Vec3) -> World {
     let material = scene.add_material(material);
     for (mut mesh, x) in [(shapes::cuboid(DVec3::splat(1.4), material), -1.1), (shapes::sphere(0.9, 40, material), 1.1)]
     {
-        mesh.iter_mut().flat_map(|(corners, _)| corners).for_each(|vertex| vertex.colour = colour(vertex.position));
+        mesh.change_vertices(|vertex| vertex.colour = colour(vertex.position));
         let transform = Transform { rotation: DQuat::from_rotation_y(0.5), ..Transform::at(DVec3::X * x) };
         scene.add_object(mesh, Object { transform, ..Object::default() });
     }
@@ -78,7 +78,7 @@ fn still_life(material: Material, colour: fn(DVec3) -> Vec3) -> World {
 #[test]
 fn each_shading_path() {
     let white = |_| Vec3::ONE;
-    let textured = Material { texture: Some(0), ..Material::default() };
+    let textured = Material { texture: Some(TextureId::new(0)), ..Material::default() };
     let usual = Settings::default();
     let still_lives = [
         ("flat", still_life(Material::plain(Vec3::new(0.9, 0.3, 0.2)), white), usual),
@@ -86,6 +86,9 @@ fn each_shading_path() {
         ("coloured", still_life(Material::default(), |at| 0.5 + 0.5 * at.as_vec3()), plain()),
         ("nearest", still_life(textured.clone(), white), Settings { filter: Filter::Nearest, ..usual }),
         ("bilinear", still_life(textured.clone(), white), Settings { filter: Filter::Bilinear, ..usual }),
+        ("anisotropic", still_life(textured.clone(), white), usual),
+        ("crisp", still_life(Material { is_crisp: true, ..textured.clone() }, white), usual),
+        ("textbook", still_life(textured.clone(), white), Settings { engine: farside::Engine::Textbook, ..usual }),
         ("wrapped", still_life(Material { wrap: [Wrap::Mirror, Wrap::Clamp], ..textured.clone() }, white), usual),
         (
             "cutout",
@@ -109,6 +112,7 @@ fn each_shading_path() {
     let levels = [
         ("baked", from(&showcase, "hall")),
         ("sky", from(&showcase, "courtyard")),
+        ("physical", render(&crate::materials::gallery(), pose(0.0, 1.2, 3.6, 0.0, -15.0), usual)),
         ("palette", from(&windmill, "camera 1")),
     ];
     assert_as_stored(still_lives.into_iter().chain(levels).map(|(name, picture)| (format!("shading-{name}"), picture)));

@@ -147,12 +147,17 @@ fn found_portals_lose_nothing_between_walls_that_rounding_has_bent() {
     let turn = Transform { rotation: farside::glam::DQuat::from_rotation_y(0.4), ..Transform::default() }.to_affine();
     for mesh in &mut scene.meshes {
         *mesh = mesh.transformed(&turn);
-        mesh.iter_mut()
-            .flat_map(|(corners, _)| corners)
-            .for_each(|corner| corner.position = (corner.position * 1e6).round() / 1e6);
+        mesh.change_vertices(|corner| corner.position = (corner.position * 1e6).round() / 1e6);
     }
     let world = compile(scene);
-    world.wander(30, 1.0, 4).0.frames.into_iter().for_each(|(_, pose)| _ = same_without_portals(&world, pose.into()));
+    assert!(world.summary().sectors_found && world.summary().portals > 30);
+    let mut culling = 0;
+    for (_, pose) in world.wander(30, 1.0, 4).0.frames {
+        same_without_portals(&world, pose.into());
+        let seen = render_sized(&world, pose.into(), Settings { trim: false, ..plain() }, SIZE).1.sectors;
+        culling += usize::from(seen.is_some_and(|seen| 2 * seen < world.sector_count()));
+    }
+    assert!(culling > 100, "the portals culled in {culling} of 120 frames");
 }
 
 #[test]

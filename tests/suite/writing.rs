@@ -2,7 +2,7 @@
 
 use farside::Scene;
 use farside::glam::{DVec3, dvec3};
-use farside::scene::{Mesh, Texture, Vertex, shapes};
+use farside::scene::{MaterialId, Mesh, Texture, Vertex, shapes};
 use fastrand::Rng;
 
 use crate::common::*;
@@ -26,7 +26,11 @@ fn random_level(random: &mut Rng) -> Scene {
         scene.materials[index] =
             farside::scene::Material { texture: Some(scene.add_texture(texture)), ..Default::default() };
     }
-    place(&mut scene, shapes::cuboid(DVec3::splat(0.5), 2), dvec3(f64::from(random.u8(1..8)), 1.0, 0.0));
+    place(
+        &mut scene,
+        shapes::cuboid(DVec3::splat(0.5), MaterialId::new(2)),
+        dvec3(f64::from(random.u8(1..8)), 1.0, 0.0),
+    );
     scene
 }
 
@@ -197,4 +201,32 @@ fn what_glows_still_glows_in_an_obj_file_of_any_name() {
     scene.save(folder.path("room #2.obj")).unwrap();
     let world = compile(Scene::load(folder.path("room #2.obj")).unwrap());
     assert_eq!(render(&world, pose(0.0, 0.0, 0.0, 0.0, 0.0), Default::default()).centre(), 0x80_4000);
+}
+
+#[test]
+fn a_save_that_fails_leaves_the_earlier_files_whole() {
+    let (folder, mut scene) = (Folder::new(), rooms(&[[-2.0, -2.0, 2.0, 2.0]]));
+    scene.save(folder.path("a.obj")).unwrap();
+    let library = std::fs::read(folder.path("a.mtl")).unwrap();
+    // The last file to be written is now in the way.
+    std::fs::remove_file(folder.path("a.obj")).unwrap();
+    std::fs::create_dir(folder.path("a.obj")).unwrap();
+    colour(&mut scene, GREEN);
+    assert!(scene.save(folder.path("a.obj")).is_err());
+    assert_eq!(std::fs::read(folder.path("a.mtl")).unwrap(), library);
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2, "nothing is left lying about");
+}
+
+#[cfg(unix)]
+#[test]
+fn writing_to_a_symbolic_link_keeps_the_link() {
+    let folder = Folder::new();
+    for name in ["a.lvl", "a.png"] {
+        std::os::unix::fs::symlink(format!("real-{name}"), folder.path(name)).unwrap();
+    }
+    rooms(&[[-2.0, -2.0, 2.0, 2.0]]).save(folder.path("a.lvl")).unwrap();
+    farside::files::write(&folder.path("a.png"), b"picture").unwrap();
+    for name in ["a.lvl", "a.png"] {
+        assert!(folder.path(name).is_symlink() && folder.path(&format!("real-{name}")).is_file(), "{name}");
+    }
 }

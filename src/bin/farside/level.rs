@@ -18,13 +18,21 @@ pub struct Level {
     pub world: World,
     pub files: Vec<PathBuf>,
     pub maps: Vec<String>,
+    pub animations: Vec<String>,
     pub load_time: Duration,
 }
 
 impl LevelArgs {
     pub fn read(&self) -> Result<Scene> {
-        let mut scene = Scene::load_with(&self.level, &LoadOptions { map: self.map.clone(), iwad: self.iwad.clone() })?;
-        self.backfaces.inspect(|&drawn| scene.set_two_sided(drawn));
+        let Self { map, iwad, add_on: add_ons, animation, up, .. } = self.clone();
+        let mut scene = Scene::load_with(&self.level, &LoadOptions { map, iwad, add_ons, animation, up })?;
+        if let Some(drawn) = self.backfaces {
+            scene.set_two_sided(drawn);
+        }
+        // The library knows nothing of options, so its warning gets the option's name here.
+        for warning in scene.warnings.iter_mut().filter(|warning| warning.starts_with("this add-on needs its game")) {
+            *warning = warning.replacen("'s WAD file too", ": name it with --iwad", 1);
+        }
         Ok(scene)
     }
 
@@ -33,8 +41,8 @@ impl LevelArgs {
         let (start, bar) = (Instant::now(), console::progress("reading", STEPS as usize));
         let scene = self.read()?;
         bar.inc(READING);
-        bar.set_message("dividing polygons");
-        let (files, maps) = (scene.files.clone(), scene.maps.clone());
+        bar.set_message("building trees");
+        let (files, maps, animations) = (scene.files.clone(), scene.maps.clone(), scene.animations.clone());
         let world = World::with_progress(scene, &|share| bar.inc((share * (STEPS - READING) as f64) as u64));
         let file = self.level.file_name().unwrap_or_default().to_string_lossy();
         let name = maps
@@ -45,6 +53,7 @@ impl LevelArgs {
             world: world.map_err(|error| error.in_file(&self.level))?,
             files,
             maps,
+            animations,
             load_time: start.elapsed(),
         })
     }

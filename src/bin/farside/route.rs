@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use farside::scene::{CameraPath, NamedCamera};
+use farside::scene::{CameraPath, NamedCamera, Projection};
 use farside::teach::Lesson;
 use farside::{Camera, Error, Pose, Result, World};
 
@@ -11,7 +11,7 @@ use crate::level::Level;
 use crate::size::Size;
 
 /// The seed of a level's own path, so that runs can be compared.
-const SEED: u64 = 386;
+pub const SEED: u64 = 386;
 /// Metres between a viewer's eyes.
 const EYE_DISTANCE: f64 = 0.065;
 
@@ -90,7 +90,7 @@ impl RouteArgs {
     }
 
     pub fn shot(&self, time: f64, camera: Camera) -> Shot {
-        Shot { time, camera: Camera { fov: self.fov.unwrap_or(camera.fov), ..camera } }
+        Shot { time, camera: self.fov.map_or(camera, |fov| Camera { fov, projection: Projection::ByWidth, ..camera }) }
     }
 
     /// Refuses outputs that would replace the level's files, the path or the other input.

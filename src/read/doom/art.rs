@@ -2,31 +2,38 @@
 
 use std::collections::HashMap;
 
+use byteorder::{BigEndian, ByteOrder};
 use glam::{DVec2, IVec2};
 
-use super::wad::{Lump, Wad, name};
+use super::game::Game;
+use super::wad::{Lump, Space, Wad, name};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::read::binary::Cursor;
-use crate::scene::{Alpha, Material, Shading, Texture, Wrap};
+use crate::read::images;
+use crate::scene::{Alpha, Material, MaterialId, Shading, Texture, TextureId, Wrap};
 use crate::skipped::Skipped;
 
 const FLAT_SIDE: usize = 64;
 /// Texels that composing may write for one level, which bounds its time.
-const WORK: usize = 4 * limits::TEXELS;
+const WORK: usize = 2 * limits::TEXELS;
+/// How much of a translucent line is its own.
+const TRANSLUCENCY: f32 = 0.66;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     Wall,
     /// A wall texture whose gaps stay clear.
     Masked,
+    /// The same, seen through.
+    Translucent,
     Flat,
     Sprite,
 }
 
 #[derive(Clone, Copy)]
 pub struct Picture {
-    pub material: usize,
+    pub material: MaterialId,
     /// In texels.
     pub size: DVec2,
     /// A sprite's foot, in texels from its top left.
@@ -42,10 +49,13 @@ struct Composite {
 pub struct Art<'a> {
     wad: &'a Wad<'a>,
     palette: Vec<u32>,
-    patches: Vec<String>,
-    composites: HashMap<String, (&'a Lump<'a>, usize)>,
+    /// Lists of patch names.
+    patches: Vec<Vec<String>>,
+    /// Where each is described, and which of those lists it uses.
+    composites: HashMap<String, (&'a Lump<'a>, usize, usize)>,
     known: HashMap<(Kind, String), Picture>,
     work: usize,
+    is_strife: bool,
     pub textures: Vec<Texture>,
     pub materials: Vec<Material>,
     pub missing: Skipped,
@@ -67,19 +77,42 @@ impl<'a> Art<'a> {
                 .and_then(|count| (0..count.min(limits::LUMPS)).try_for_each(|_| entry(&mut cursor)))
                 .map_err(|error| error.in_file(lump.file))
         };
-        let (mut patches, mut composites) = (Vec::new(), HashMap::new());
-        if let Some(lump) = wad.lump("PNAMES") {
-            table(lump, &mut |cursor| name(cursor).map(|name| patches.push(name)))?;
-        }
-        for lump in ["TEXTURE1", "TEXTURE2"].into_iter().filter_map(|name| wad.lump(name)) {
-            table(lump, &mut |cursor| {
-                let offset = cursor.size()?;
-                composites.entry(name(&mut lump.cursor(offset))?).or_insert((lump, offset));
-                Ok(())
-            })?;
+        // Each list of textures goes with the last list of patch names in its own file, or in one before.
+        let (mut patches, mut composites): (Vec<Vec<String>>, HashMap<_, _>) = Default::default();
+        for file in wad.lumps.chunk_by(|a, b| a.file == b.file) {
+            let last = |wanted: &str| file.iter().rfind(|lump| lump.name == wanted);
+            if let Some(lump) = last("PNAMES") {
+                let mut names = Vec::new();
+                table(lump, &mut |cursor| name(cursor).map(|name| names.push(name)))?;
+                patches.push(names);
+            }
+            let mut own = HashMap::new();
+            for lump in ["TEXTURE1", "TEXTURE2"].into_iter().filter_map(last) {
+                table(lump, &mut |cursor| {
+                    let offset = cursor.size()?;
+                    own.entry(name(&mut lump.cursor(offset))?).or_insert((
+                        lump,
+                        offset,
+                        patches.len().saturating_sub(1),
+                    ));
+                    Ok(())
+                })?;
+            }
+            composites.extend(own);
         }
         let (known, textures, materials, missing) = Default::default();
-        Ok(Self { wad, palette, patches, composites, known, work: 0, textures, materials, missing })
+        Ok(Self {
+            wad,
+            palette,
+            patches,
+            composites,
+            known,
+            work: 0,
+            is_strife: Game::of(wad) == Game::Strife,
+            textures,
+            materials,
+            missing,
+        })
     }
 
     pub fn has_palette(&self) -> bool {
@@ -92,7 +125,7 @@ impl<'a> Art<'a> {
     }
 
     pub fn has_texture(&self, name: &str) -> bool {
-        self.composites.contains_key(name)
+        self.composites.contains_key(name) || self.wad.in_space(Space::Textures, name).is_some()
     }
 
     /// A picture that is missing or damaged is counted, and gets a stand-in.
@@ -101,31 +134,37 @@ impl<'a> Art<'a> {
             return picture;
         }
         let drawn = match kind {
-            _ if !self.has_palette() || self.work > WORK => Err(Error::new("no palette")),
-            Kind::Sprite => self.sprite(name),
-            Kind::Flat => self.flat(name).or_else(|_| self.composite(name)),
-            Kind::Wall | Kind::Masked => self.composite(name).or_else(|_| self.flat(name)),
+            _ if self.work > WORK => Err(Error::new("too much work")),
+            Kind::Sprite => self.whole(self.wad.lump(name)),
+            Kind::Flat => self.flat(name).or_else(|_| self.wall(name)),
+            Kind::Wall | Kind::Masked | Kind::Translucent => self.wall(name).or_else(|_| self.flat(name)),
         };
         let (texture, foot) = drawn.unwrap_or_else(|_| {
             self.missing.add(name);
             (Texture::stand_in(name), IVec2::ZERO)
         });
-        let has_gaps = matches!(kind, Kind::Masked | Kind::Sprite) && texture.texels.contains(&0);
+        let alpha = match kind {
+            Kind::Wall | Kind::Flat => Alpha::Opaque,
+            Kind::Translucent => Alpha::Blend,
+            Kind::Masked | Kind::Sprite => texture.likely_alpha(),
+        };
         let picture = Picture {
-            material: self.materials.len(),
+            material: MaterialId::new(self.materials.len()),
             size: DVec2::new(texture.width as f64, texture.height as f64),
             foot: foot.as_dvec2(),
         };
         self.materials.push(Material {
             name: name.to_lowercase(),
-            texture: Some(self.textures.len()),
-            alpha: if has_gaps { Alpha::Cutout(0.5) } else { Alpha::Opaque },
+            texture: Some(TextureId::new(self.textures.len())),
+            alpha,
+            opacity: if kind == Kind::Translucent { TRANSLUCENCY } else { 1.0 },
+            is_crisp: true,
             wrap: match kind {
                 Kind::Sprite => [Wrap::Clamp; 2],
-                Kind::Masked => [Wrap::Repeat, Wrap::Clamp],
+                Kind::Masked | Kind::Translucent => [Wrap::Repeat, Wrap::Clamp],
                 Kind::Wall | Kind::Flat => [Wrap::Repeat; 2],
             },
-            shading: Shading::Unlit,
+            shading: Shading::Fading,
             ..Material::default()
         });
         self.textures.push(texture);
@@ -133,36 +172,69 @@ impl<'a> Art<'a> {
         picture
     }
 
-    fn flat(&self, name: &str) -> Result<(Texture, IVec2)> {
-        let bytes = self.wad.flat(name).ok_or_else(|| Error::new("missing"))?.cursor(0).take(FLAT_SIDE * FLAT_SIDE)?;
-        Ok((
-            Texture::from_fn(&name.to_lowercase(), FLAT_SIDE, FLAT_SIDE, |x, y| {
-                self.palette[usize::from(bytes[y * FLAT_SIDE + x])]
-            }),
-            IVec2::ZERO,
-        ))
+    /// Bare rows of the palette's indices. They are 64 wide, unless there are enough for a larger square.
+    fn flat(&mut self, name: &str) -> Result<(Texture, IVec2)> {
+        let lump = self.wad.in_space(Space::Flats, name).ok_or_else(|| Error::new("missing"))?;
+        if is_image(lump) {
+            return self.whole(Some(lump));
+        }
+        let root = lump.bytes().len().isqrt();
+        let side = if root.is_power_of_two() && root * root == lump.bytes().len() { root } else { FLAT_SIDE };
+        let (bytes, mut texture) = (lump.cursor(0).take(side * side)?, self.blank(name, IVec2::splat(side as i32))?);
+        let palette = self.palette()?;
+        texture.texels.iter_mut().zip(bytes).for_each(|(texel, &index)| *texel = palette[usize::from(index)]);
+        Ok((texture, IVec2::ZERO))
     }
 
-    fn sprite(&mut self, name: &str) -> Result<(Texture, IVec2)> {
-        let lump = self.wad.lump(name).ok_or_else(|| Error::new("missing"))?;
+    fn wall(&mut self, name: &str) -> Result<(Texture, IVec2)> {
+        self.whole(self.wad.in_space(Space::Textures, name)).or_else(|_| self.composite(name))
+    }
+
+    /// A picture in a lump of its own, and its foot.
+    fn whole(&mut self, lump: Option<&Lump>) -> Result<(Texture, IVec2)> {
+        let lump = lump.ok_or_else(|| Error::new("missing"))?;
+        if is_image(lump) {
+            let image = self.image(lump)?;
+            // A PNG file may carry its foot in a chunk of its own.
+            let chunk = memchr::memmem::find(lump.bytes(), b"grAb").and_then(|at| lump.bytes().get(at + 4..at + 12));
+            let foot = chunk.map_or(IVec2::new(image.width as i32 / 2, image.height as i32), |bytes| {
+                IVec2::new(BigEndian::read_i32(bytes), BigEndian::read_i32(&bytes[4..]))
+            });
+            return Ok((Texture { name: lump.name.to_lowercase(), ..image }, foot));
+        }
         let mut header = lump.cursor(0);
         let (size, foot) = (pair(&mut header)?, pair(&mut header)?);
-        let mut texture = self.blank(name, size)?;
+        let mut texture = self.blank(&lump.name, size)?;
         self.draw_patch(&mut texture, lump, IVec2::ZERO)?;
         Ok((texture, foot))
     }
 
+    fn image(&mut self, lump: &Lump) -> Result<Texture> {
+        let image = images::decode_within(lump.bytes(), WORK.saturating_sub(self.work) / 8);
+        let image = image.ok_or_else(|| Error::new("damaged"))?;
+        self.spend(8 * image.texels.len()).map(|()| image)
+    }
+
+    fn palette(&self) -> Result<[u32; 256]> {
+        self.palette.first_chunk().copied().ok_or_else(|| Error::new("no palette"))
+    }
+
     fn composite(&mut self, name: &str) -> Result<(Texture, IVec2)> {
-        let &(lump, offset) = self.composites.get(name).ok_or_else(|| Error::new("missing"))?;
-        let Composite { size, patches } = Composite::read(lump, offset)?;
+        let &(lump, offset, names) = self.composites.get(name).ok_or_else(|| Error::new("missing"))?;
+        let Composite { size, patches } = Composite::read(lump, offset, self.is_strife)?;
         let mut texture = self.blank(name, size)?;
         for (place, patch) in patches {
             let lump = self
                 .patches
-                .get(patch)
-                .and_then(|name| self.wad.lump(name))
+                .get(names)
+                .and_then(|names| names.get(patch))
+                .and_then(|name| self.wad.lump(name).or(self.wad.in_space(Space::Textures, name)))
                 .ok_or_else(|| Error::new("missing patch"))?;
-            self.draw_patch(&mut texture, lump, place)?;
+            if is_image(lump) {
+                draw_image(&mut texture, &self.image(lump)?, place);
+            } else {
+                self.draw_patch(&mut texture, lump, place)?;
+            }
         }
         Ok((texture, IVec2::ZERO))
     }
@@ -184,6 +256,7 @@ impl<'a> Art<'a> {
 
     /// A patch is stored as columns, each a list of runs.
     fn draw_patch(&mut self, texture: &mut Texture, patch: &Lump, place: IVec2) -> Result<()> {
+        let palette = self.palette()?;
         let (width, mut columns) = (patch.cursor(0).i16()?, patch.cursor(8));
         for x in place.x..place.x + i32::from(width) {
             let (mut column, mut top) = (patch.cursor(columns.size()?), -1);
@@ -197,7 +270,7 @@ impl<'a> Art<'a> {
                 self.spend(length + 8)?;
                 for (y, &colour) in (place.y + top..).zip(&column.take(length + 1)?[..length]) {
                     if (0..texture.height as i32).contains(&y) {
-                        texture.texels[y as usize * texture.width + x as usize] = self.palette[usize::from(colour)];
+                        texture.texels[y as usize * texture.width + x as usize] = palette[usize::from(colour)];
                     }
                 }
             }
@@ -206,17 +279,32 @@ impl<'a> Art<'a> {
     }
 }
 
+/// Whether it is a PNG or a JPEG file.
+fn is_image(lump: &Lump) -> bool {
+    lump.bytes().starts_with(b"\x89PNG\r\n") || lump.bytes().starts_with(b"\xff\xd8\xff\xe0")
+}
+
+fn draw_image(texture: &mut Texture, image: &Texture, place: IVec2) {
+    for (index, &texel) in image.texels.iter().enumerate().filter(|&(_, texel)| texel >> 24 != 0) {
+        let at = place + IVec2::new((index % image.width) as i32, (index / image.width) as i32);
+        if (0..texture.width as i32).contains(&at.x) && (0..texture.height as i32).contains(&at.y) {
+            texture.texels[at.y as usize * texture.width + at.x as usize] = texel;
+        }
+    }
+}
+
 fn pair(cursor: &mut Cursor) -> Result<IVec2> {
     Ok(IVec2::new(cursor.i16()?.into(), cursor.i16()?.into()))
 }
 
 impl Composite {
-    fn read(lump: &Lump, offset: usize) -> Result<Self> {
+    fn read(lump: &Lump, offset: usize, is_strife: bool) -> Result<Self> {
         // Its name and four bytes of flags come first; four unused bytes follow its size, and each patch.
-        let mut cursor = lump.cursor(offset + 12);
-        let (size, _, count) = (pair(&mut cursor)?, cursor.take(4)?, cursor.u16()?);
+        // Strife left those out.
+        let (mut cursor, unused) = (lump.cursor(offset + 12), if is_strife { 0 } else { 4 });
+        let (size, _, count) = (pair(&mut cursor)?, cursor.take(unused)?, cursor.u16()?);
         let mut patch = || {
-            let (place, patch, _) = (pair(&mut cursor)?, cursor.u16()?, cursor.take(4)?);
+            let (place, patch, _) = (pair(&mut cursor)?, cursor.u16()?, cursor.take(unused)?);
             Ok((place, usize::from(patch)))
         };
         Ok(Self { size, patches: (0..count).map(|_| patch()).collect::<Result<_>>()? })

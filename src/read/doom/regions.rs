@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::map::Side;
+use super::lumps::Side;
 use crate::read::plan::{Edge, Plan, Rooms};
 
 /// A sector, or `None` for the void.

@@ -1,11 +1,12 @@
 //! Textures and lights a map's floors, ceilings and walls as Doom does.
 
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, dvec2};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles, dvec2};
 
 use super::art::{Art, Kind};
-use super::map::{Map, SKY, Side, UNIT};
+use super::lumps::{Side, UNIT, is_sky};
+use super::map::Map;
 use crate::read::plan::{Finish, Step, Wall};
-use crate::scene::{Mesh, Vertex};
+use crate::scene::{MaterialId, Mesh, Vertex};
 
 /// Walls that run north to south are this much lighter, and those across this much darker, so that corners show.
 const CONTRAST: f64 = 12.0;
@@ -13,12 +14,17 @@ const CONTRAST: f64 = 12.0;
 pub struct Painter<'a, 'b> {
     pub map: &'a Map,
     pub art: &'a mut Art<'b>,
-    pub sky: usize,
+    pub sky: MaterialId,
 }
 
-/// The brightness of a light level. Doom fades with distance; this is about what it gives a few metres off.
-pub fn brightness(level: f64) -> Vec3 {
-    Vec3::splat((0.16 + 0.84 * (level / 224.0).clamp(0.0, 1.0).powf(1.15)) as f32)
+/// A vertex in a sector's light. `contrast`, from -1 to 1, sets it off from the walls beside it.
+pub fn lit(position: DVec3, level: i16, contrast: f64) -> Vertex {
+    let level = f64::from(level).clamp(0.0, 255.0);
+    // Doom has 32 steps of darkness, and starts four further down for each sixteen levels below 240.
+    let from_afar = 1.0 - (15.0 - (level / 16.0).floor()) * 4.0 / 32.0 + contrast / 64.0;
+    // With the light off, and in a written file, it is about what the fading gives a few metres away.
+    let near = 0.16 + 0.84 * ((level + CONTRAST * contrast) / 224.0).clamp(0.0, 1.0).powf(1.15);
+    Vertex { colour: Vec3::splat(near as f32), second_uv: Vec2::new(from_afar as f32, 0.0), ..Vertex::at(position) }
 }
 
 fn is_given(name: &str) -> bool {
@@ -29,15 +35,12 @@ impl Finish for Painter<'_, '_> {
     fn flat(&mut self, mesh: &mut Mesh, room: usize, is_ceiling: bool, ring: &[DVec3]) {
         let sector = &self.map.sectors[room];
         let name = &sector.flats[usize::from(is_ceiling)];
-        if name == SKY {
+        if is_sky(name) {
             return mesh.push(ring.iter().copied().map(Vertex::at), self.sky);
         }
-        let (picture, colour) = (self.art.get(Kind::Flat, name), brightness(sector.light.into()));
-        mesh.push(
-            ring.iter()
-                .map(|&at| Vertex { colour, ..Vertex::at(at).with_uv((at.xz() / UNIT / picture.size).as_vec2()) }),
-            picture.material,
-        );
+        let (picture, level) = (self.art.get(Kind::Flat, name), sector.flat_lights[usize::from(is_ceiling)]);
+        let corner = |&at: &DVec3| lit(at, level, 0.0).with_uv((at.xz() / UNIT / picture.size).as_vec2());
+        mesh.push(ring.iter().map(corner), picture.material);
     }
 
     fn wall(&mut self, mesh: &mut Mesh, wall: &Wall) {
@@ -57,7 +60,7 @@ impl Finish for Painter<'_, '_> {
             ),
             Step::Below(other) => {
                 let other = &map.sectors[other];
-                if other.flats[1] == SKY {
+                if other.has_sky() {
                     ceiling = wall.top;
                 }
                 (
@@ -69,7 +72,7 @@ impl Finish for Painter<'_, '_> {
             }
             Step::Above(other) => {
                 let other = &map.sectors[other];
-                if other.flats[1] == SKY && own.flats[1] == SKY {
+                if other.has_sky() && own.has_sky() {
                     ceiling = wall.bottom;
                 }
                 (
@@ -82,7 +85,7 @@ impl Finish for Painter<'_, '_> {
         };
         // Where the mapper left a texture out, Doom lets the flat beyond run over the gap.
         let (kind, name) = name.filter(|name| is_given(name)).map_or((Kind::Flat, flat), |name| (Kind::Wall, name));
-        if name == SKY {
+        if is_sky(name) {
             ceiling = wall.bottom;
         }
         if let Some(corners) = wall.between(wall.bottom, ceiling) {
@@ -90,7 +93,9 @@ impl Finish for Painter<'_, '_> {
             let top = if by_bottom { peg + picture.size.y * UNIT } else { peg };
             mesh.push(self.mapped(wall, side, corners, top, picture.size), picture.material);
         }
-        wall.between(ceiling, wall.top).inspect(|corners| mesh.push(corners.map(Vertex::at), self.sky));
+        if let Some(corners) = wall.between(ceiling, wall.top) {
+            mesh.push(corners.map(Vertex::at), self.sky);
+        }
     }
 }
 
@@ -101,24 +106,23 @@ impl Painter<'_, '_> {
             return;
         };
         let (own, other) = (&self.map.sectors[wall.room], &self.map.sectors[other]);
-        let picture = self.art.get(Kind::Masked, &side.middle);
+        let picture = self.art.get(if side.is_translucent { Kind::Translucent } else { Kind::Masked }, &side.middle);
         let tall = picture.size.y * UNIT;
         let peg = if side.lower_unpegged { own.floor.max(other.floor) + tall } else { own.ceiling.min(other.ceiling) };
         let top = peg + side.offset.y * UNIT;
-        wall.between(top - tall, top)
-            .inspect(|&corners| mesh.push(self.mapped(wall, Some(side), corners, peg, picture.size), picture.material));
+        if let Some(corners) = wall.between(top - tall, top) {
+            mesh.push(self.mapped(wall, Some(side), corners, peg, picture.size), picture.material);
+        }
     }
 
     /// `top` is the height of the texture's top edge, before the side's offset.
     fn mapped(&self, wall: &Wall, side: Option<&Side>, corners: [DVec3; 4], top: f64, size: DVec2) -> [Vertex; 4] {
         let along = (wall.ends[1] - wall.ends[0]).normalize();
         let (start, offset) = side.map_or((DVec2::ZERO, DVec2::ZERO), |side| (side.ends[0], side.offset));
-        let colour = brightness(
-            f64::from(self.map.sectors[wall.room].light) + CONTRAST * (along.y * along.y - along.x * along.x),
-        );
+        let (level, contrast) = (self.map.sectors[wall.room].light, along.y * along.y - along.x * along.x);
         corners.map(|at| {
             let texel = dvec2((at.xz() - start).dot(along), top - at.y) / UNIT + offset;
-            Vertex { colour, ..Vertex::at(at).with_uv((texel / size).as_vec2()) }
+            lit(at, level, contrast).with_uv((texel / size).as_vec2())
         })
     }
 }

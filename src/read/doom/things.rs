@@ -5,16 +5,21 @@ use std::collections::HashMap;
 use glam::{DVec2, dvec3, vec2};
 
 use super::art::{Art, Kind};
-use super::map::{Map, UNIT};
-use super::surfaces::brightness;
+use super::game::Game;
+use super::lumps::UNIT;
+use super::map::Map;
+use super::surfaces::lit;
 use super::wad::Wad;
 use crate::geometry::{Bounds, BoxIndex};
 use crate::read::plan::{Plan, Rooms};
-use crate::scene::{Detail, Mesh, Motion, NamedCamera, Object, Pose, Scene, Transform, Vertex};
+use crate::scene::{Detail, Mesh, Motion, NamedCamera, Object, Pose, Scene, Transform};
+use crate::skipped::Skipped;
 
 const EYE_HEIGHT: f64 = 41.0 * UNIT;
 /// The four players' starts, then that for a deathmatch.
 const STARTS: [u16; 5] = [1, 2, 3, 4, 11];
+/// Places that are not meant to be seen, such as where a teleporter leads.
+const UNSEEN: [u16; 7] = [0, 14, 23, 87, 89, 5001, 5002];
 
 /// The sprite and frame of each kind of thing in Doom and Doom II. A `^` hangs from the ceiling.
 const SPRITES: &str = "\
@@ -31,7 +36,7 @@ const SPRITES: &str = "\
     49 ^GOR1A 50 ^GOR2A 51 ^GOR3A 52 ^GOR4A 53 ^GOR5A 63 ^GOR1A 59 ^GOR2A 61 ^GOR3A 60 ^GOR4A 62 ^GOR5A \
     73 ^HDB1A 74 ^HDB2A 75 ^HDB3A 76 ^HDB4A 77 ^HDB5A 78 ^HDB6A";
 
-pub fn place(scene: &mut Scene, map: &Map, plan: &Plan, rooms: &[Rooms], wad: &Wad, art: &mut Art) {
+pub fn place(scene: &mut Scene, map: &Map, plan: &Plan, rooms: &[Rooms], wad: &Wad, art: &mut Art, game: Game) {
     let words: Vec<&str> = SPRITES.split_whitespace().collect();
     let sprites: HashMap<u16, &str> =
         words.chunks(2).filter_map(|pair| Some((pair[0].parse().ok()?, pair[1]))).collect();
@@ -67,23 +72,37 @@ pub fn place(scene: &mut Scene, map: &Map, plan: &Plan, rooms: &[Rooms], wad: &W
             .push(NamedCamera::new(name, Pose::new(dvec3(thing.at.x, height, thing.at.y), thing.angle - 90.0, 0.0)));
     }
 
-    let mut meshes = HashMap::new();
+    if game != Game::Doom {
+        scene
+            .warnings
+            .push(format!("this is {game:?}, whose monsters and items farside does not know: they are left out"));
+        return;
+    }
+    let (mut meshes, mut left_out) = (HashMap::new(), Skipped::default());
     for thing in map.things.iter().filter(|thing| thing.is_present && art.has_palette()).collect::<Vec<_>>() {
-        let Some((&sprite, sector)) = sprites.get(&thing.kind).zip(sector_at(thing.at)) else { continue };
-        let Some(&lump) = fronts.get(sprite.trim_start_matches('^')) else { continue };
+        let Some(sector) =
+            sector_at(thing.at).filter(|_| !STARTS.contains(&thing.kind) && !UNSEEN.contains(&thing.kind))
+        else {
+            continue;
+        };
+        let sprite = sprites.get(&thing.kind).copied().unwrap_or_default();
+        let Some(&lump) = fronts.get(sprite.trim_start_matches('^')) else {
+            left_out.add(&thing.kind.to_string());
+            continue;
+        };
         let picture = art.get(Kind::Sprite, lump);
         let (size, left) = (picture.size * UNIT, -picture.foot.x * UNIT);
         let mesh = *meshes.entry((lump, sector.light)).or_insert_with(|| {
-            let corner = |(u, v): (f32, f32)| Vertex {
-                colour: brightness(f64::from(sector.light) + 16.0),
-                ..Vertex::at(dvec3(left + size.x * f64::from(u), size.y * f64::from(1.0 - v), 0.0)).with_uv(vec2(u, v))
+            let corner = |(u, v): (f32, f32)| {
+                lit(dvec3(left + size.x * f64::from(u), size.y * f64::from(1.0 - v), 0.0), sector.light, 1.0)
+                    .with_uv(vec2(u, v))
             };
             let mut mesh = Mesh::default();
             mesh.push([(0.0, 1.0), (1.0, 1.0), (1.0, 0.0), (0.0, 0.0)].map(corner), picture.material);
             scene.add_mesh(mesh)
         });
         // Doom paints feet over the floor. Here the floor would cut them off, so they stand on it.
-        let standing = sector.floor + thing.height + (picture.foot.y * UNIT - size.y).max(0.0);
+        let standing = sector.ground + thing.height + (picture.foot.y * UNIT - size.y).max(0.0);
         let bottom = if sprite.starts_with('^') { sector.ceiling - size.y } else { standing };
         let transform = Transform::at(dvec3(thing.at.x, bottom, thing.at.y));
         scene.objects.push(Object {
@@ -94,4 +113,5 @@ pub fn place(scene: &mut Scene, map: &Map, plan: &Plan, rooms: &[Rooms], wad: &W
             ..Object::default()
         });
     }
+    scene.warnings.extend(left_out.warning("things of kinds that have no sprite"));
 }

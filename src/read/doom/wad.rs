@@ -40,12 +40,20 @@ pub fn name(cursor: &mut Cursor) -> Result<String> {
     Ok(String::from_utf8_lossy(cursor.name(8)?).trim_end().to_ascii_uppercase())
 }
 
-/// One file, or a game and an add-on over it.
+/// One file, or a game and add-ons over it.
 #[derive(Default)]
 pub struct Wad<'a> {
     pub lumps: Vec<Lump<'a>>,
-    /// The last lump of each name. Flats have names of their own, which may repeat those of others.
-    by_name: HashMap<(String, bool), usize>,
+    /// The last lump of each name, in each space.
+    by_name: HashMap<(String, Space), usize>,
+}
+
+/// Flats and whole textures lie between markers, and have names of their own, which may repeat those of others.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Space {
+    Plain,
+    Flats,
+    Textures,
 }
 
 impl<'a> Wad<'a> {
@@ -63,7 +71,7 @@ impl<'a> Wad<'a> {
         }
         let (count, mut directory) = (header.size()?, Cursor::new(bytes, header.size()?));
         limits::check(count, limits::LUMPS, "lumps")?;
-        let mut in_flats = false;
+        let mut space = Space::Plain;
         for _ in 0..count {
             let (start, size, name) = (directory.i32()?, directory.size()?, name(&mut directory)?);
             // A marker has no size, and its offset may be anything.
@@ -71,20 +79,24 @@ impl<'a> Wad<'a> {
             let past_end =
                 || Error::new(format!("lump {name} runs past the end of the file")).at_offset(directory.offset - 16);
             let until = bytes.get(..start.saturating_add(size)).ok_or_else(past_end)?;
-            in_flats = matches!(name.as_str(), "F_START" | "FF_START")
-                || in_flats && !matches!(name.as_str(), "F_END" | "FF_END");
-            self.by_name.insert((name.clone(), in_flats), self.lumps.len());
+            space = match name.as_str() {
+                "F_START" | "FF_START" => Space::Flats,
+                "TX_START" => Space::Textures,
+                "F_END" | "FF_END" | "TX_END" => Space::Plain,
+                _ => space,
+            };
+            self.by_name.insert((name.clone(), space), self.lumps.len());
             self.lumps.push(Lump { name, file, until, start });
         }
         Ok(())
     }
 
     pub fn lump(&self, name: &str) -> Option<&Lump<'a>> {
-        self.by_name.get(&(name.to_owned(), false)).map(|&index| &self.lumps[index])
+        self.in_space(Space::Plain, name)
     }
 
-    pub fn flat(&self, name: &str) -> Option<&Lump<'a>> {
-        self.by_name.get(&(name.to_owned(), true)).map(|&index| &self.lumps[index])
+    pub fn in_space(&self, space: Space, name: &str) -> Option<&Lump<'a>> {
+        self.by_name.get(&(name.to_owned(), space)).map(|&index| &self.lumps[index])
     }
 
     /// The index of each map's marker among the lumps from `first` on.

@@ -1,86 +1,124 @@
-//! glTF animations of nodes, as keys. All play at once and loop; where two move the same thing, the first wins.
+//! glTF animations, as keys. Each loops.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use ::gltf::Document;
-use ::gltf::animation::{Channel, Interpolation, Property};
 use glam::{DQuat, DVec4};
 
-use super::data::Buffers;
+use super::buffers::Buffers;
+use super::document::{Animation, Channel, Curve, Document, get};
 use crate::error::{Result, bail};
 use crate::limits;
 use crate::scene::{Keys, Track};
 
 /// A curve between two keys becomes this many straight pieces.
-const CURVE_STEPS: u32 = 6;
+const CURVE_STEPS: u32 = 8;
+
+/// One with no name goes by its number.
+pub fn names(document: &Document) -> Vec<String> {
+    let name = |(index, animation): (usize, &Animation)| {
+        animation.name.clone().filter(|name| !name.is_empty()).unwrap_or(index.to_string())
+    };
+    document.animations.iter().enumerate().map(name).collect()
+}
 
 /// The keys of each animated node.
-pub fn read(document: &Document, buffers: &Buffers, warnings: &mut Vec<String>) -> Result<HashMap<usize, Keys>> {
-    let (mut nodes, mut total, mut morphs): (HashMap<usize, Keys>, _, _) = (HashMap::new(), 0, false);
-    for animation in document.animations() {
-        let (mut period, mut moved) = (0.0, Vec::new());
-        for channel in animation.channels() {
-            let (node, property) = (channel.target().node().index(), channel.target().property());
-            if property == Property::MorphTargetWeights {
-                morphs = true;
-                continue;
+pub fn read(buffers: &Buffers, wanted: Option<&str>) -> Result<HashMap<usize, Keys>> {
+    let (mut nodes, mut total): (HashMap<usize, Keys>, usize) = Default::default();
+    for animation in choose(buffers.document, wanted)? {
+        let mut period: f64 = 0.0;
+        for (node, channel) in channels(animation) {
+            get(&buffers.document.nodes, node, "node to animate")?;
+            let tracks = tracks(buffers, get(&animation.samplers, channel.sampler, "sampler")?, channel, &mut total)?;
+            let (keys, first) = (nodes.entry(node).or_default(), tracks.first().map_or(&[][..], Vec::as_slice));
+            period = first.last().map_or(period, |&(end, _)| end.max(period));
+            let rotation = |value: DVec4| value.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
+            match channel.target.path.as_str() {
+                "translation" => keys.position = mapped(first, DVec4::truncate),
+                "scale" => keys.scale = mapped(first, DVec4::truncate),
+                "rotation" => keys.rotation = mapped(first, rotation),
+                _ => keys.weights = tracks.iter().map(|track| mapped(track, |value| value.x)).collect(),
             }
-            let track = track(&channel, buffers)?;
-            total += track.len();
-            limits::check(total, 2 * limits::TRIANGLES, "animation keys")?;
-            period = track.last().map_or(period, |&(end, _)| end.max(period));
-            let keys = nodes.entry(node).or_default();
-            let vectors = || track.iter().map(|&(time, value)| (time, value.truncate())).collect();
-            match property {
-                Property::Translation if keys.position.is_empty() => keys.position = vectors(),
-                Property::Scale if keys.scale.is_empty() => keys.scale = vectors(),
-                Property::Rotation if keys.rotation.is_empty() => {
-                    keys.rotation = track
-                        .iter()
-                        .map(|&(time, value)| (time, value.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)))
-                        .collect();
-                }
-                _ => continue,
-            }
-            moved.push(node);
         }
-        for node in moved {
-            nodes.entry(node).and_modify(|keys| keys.period = keys.period.max(period));
-        }
+        channels(animation).for_each(|(node, _)| nodes.entry(node).or_default().period = period);
     }
-    warnings.extend(morphs.then(|| "morph targets are not animated".to_owned()));
     Ok(nodes)
 }
 
-fn track(channel: &Channel, buffers: &Buffers) -> Result<Track<DVec4>> {
-    let sampler = channel.sampler();
-    let times: Vec<f64> = buffers.read(&sampler.input(), 0.0)?.into_iter().map(|[time]| time).collect();
-    let values: Vec<DVec4> = buffers.read(&sampler.output(), 0.0)?.into_iter().map(DVec4::from).collect();
-    let per_key = if sampler.interpolation() == Interpolation::CubicSpline { 3 } else { 1 };
-    if values.len() != per_key * times.len() {
+fn mapped<T>(track: &[(f64, DVec4)], map: impl Fn(DVec4) -> T) -> Track<T> {
+    track.iter().map(|&(time, value)| (time, map(value))).collect()
+}
+
+/// Those that drive a node, each with that node. The rest are to be ignored.
+fn channels(animation: &Animation) -> impl Iterator<Item = (usize, &Channel)> {
+    let is_known =
+        |channel: &&Channel| matches!(channel.target.path.as_str(), "translation" | "rotation" | "scale" | "weights");
+    animation.channels.iter().filter(is_known).filter_map(|channel| Some((channel.target.node?, channel)))
+}
+
+/// The one that is wanted, or else each that drives no node that an earlier one does.
+fn choose<'a>(document: &'a Document, wanted: Option<&str>) -> Result<Vec<&'a Animation>> {
+    let Some(wanted) = wanted.filter(|_| !document.animations.is_empty()) else {
+        let (mut driven, mut chosen) = (HashSet::new(), Vec::new());
+        for animation in &document.animations {
+            if channels(animation).all(|(node, _)| !driven.contains(&node)) {
+                driven.extend(channels(animation).map(|(node, _)| node));
+                chosen.push(animation);
+            }
+        }
+        return Ok(chosen);
+    };
+    let names = names(document);
+    let named = names
+        .iter()
+        .position(|name| name == wanted)
+        .or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(wanted)));
+    match named.or(wanted.parse().ok()).and_then(|index| document.animations.get(index)) {
+        Some(animation) => Ok(vec![animation]),
+        None => bail!(NotFound: "it has no animation {wanted:?}, only {}", names.join(", ")),
+    }
+}
+
+/// One track, or one for each morph target. `total` counts the keys so far.
+fn tracks(buffers: &Buffers, curve: &Curve, channel: &Channel, total: &mut usize) -> Result<Vec<Track<DVec4>>> {
+    let (per_key, pieces) = match curve.interpolation.as_str() {
+        "CUBICSPLINE" => (3, CURVE_STEPS as usize),
+        "STEP" => (1, 2),
+        _ => (1, 1),
+    };
+    let count = |accessor| get(&buffers.document.accessors, accessor, "accessor").map(|found| found.count);
+    *total = total.saturating_add((count(curve.output)? / per_key).max(count(curve.input)?).saturating_mul(pieces));
+    limits::check(*total, limits::KEYS, "animation keys")?;
+
+    let (times, values) = (buffers.read(curve.input, |[time]| time)?, buffers.read(curve.output, DVec4::from)?);
+    let tracks = if channel.target.path == "weights" { values.len() / (per_key * times.len()).max(1) } else { 1 };
+    if values.len() != per_key * times.len() * tracks {
         bail!("an animation has {} times and {} values", times.len(), values.len());
     }
-    limits::check(times.len(), limits::PATH_POSES, "keys in one track")?;
+    Ok((0..tracks)
+        .map(|track| straightened(&curve.interpolation, &times, |index| values[index * tracks + track]))
+        .collect())
+}
+
+/// Keys that are joined by straight lines.
+fn straightened(interpolation: &str, times: &[f64], stored: impl Fn(usize) -> DVec4) -> Track<DVec4> {
     // A cubic key is its arriving slope, its value and its leaving slope.
-    let value = |key: usize| values[per_key * key + per_key / 2];
+    let value = |key: usize| stored(if interpolation == "CUBICSPLINE" { 3 * key + 1 } else { key });
     let mut track = Track::new();
     for (key, &time) in times.iter().enumerate() {
-        match (sampler.interpolation(), key.checked_sub(1)) {
-            (Interpolation::Step, Some(before)) => track.push((time, value(before))),
-            (Interpolation::CubicSpline, Some(before)) => {
+        match (interpolation, key.checked_sub(1)) {
+            ("STEP", Some(before)) => track.push((time, value(before))),
+            ("CUBICSPLINE", Some(before)) => {
                 let span = time - times[before];
-                let (from, leave, arrive, to) =
-                    (value(before), values[3 * before + 2] * span, values[3 * key] * span, value(key));
-                track.extend((1..CURVE_STEPS).map(|step| f64::from(step) / f64::from(CURVE_STEPS)).map(|s| {
-                    (
-                        times[before] + s * span,
-                        from.lerp(to, s * s * (3.0 - 2.0 * s)) + (leave * (1.0 - s) - arrive * s) * s * (1.0 - s),
-                    )
-                }));
+                let (leaving, arriving) = (stored(3 * before + 2) * span, stored(3 * key) * span);
+                for share in (1..CURVE_STEPS).map(|step| f64::from(step) / f64::from(CURVE_STEPS)) {
+                    let eased = value(before).lerp(value(key), share * share * (3.0 - 2.0 * share));
+                    let bulge = (leaving * (1.0 - share) - arriving * share) * share * (1.0 - share);
+                    track.push((times[before] + share * span, eased + bulge));
+                }
             }
             _ => {}
         }
         track.push((time, value(key)));
     }
-    Ok(track)
+    track
 }

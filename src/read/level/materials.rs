@@ -11,28 +11,30 @@ use crate::error::Result;
 use crate::limits;
 use crate::read::images::Images;
 use crate::read::patterns;
-use crate::scene::{Alpha, Mapping, Material, Mesh, Shading, Sky, shapes};
+use crate::scene::{Alpha, Mapping, Material, MaterialId, Mesh, Shading, Sky, shapes};
 
 /// What a surface has when the file names nothing.
-pub const PLAIN: usize = 0;
+pub const PLAIN: MaterialId = MaterialId::new(0);
 
 #[derive(Default)]
 pub struct Palette<'a> {
-    names: HashMap<&'a str, usize>,
+    names: HashMap<&'a str, MaterialId>,
     /// Repeats of each material's texture in a metre, across and down.
     density: Vec<Vec2>,
 }
 
 impl Palette<'_> {
     /// Adds a flat polygon with its texture upright and at its material's size.
-    pub fn add_flat(&self, mesh: &mut Mesh, ring: &[DVec3], material: usize) {
-        mesh.push(shapes::mapped(ring).map(|corner| corner.with_uv(corner.uv * self.density[material])), material);
+    pub fn add_flat(&self, mesh: &mut Mesh, ring: &[DVec3], material: MaterialId) {
+        mesh.push(
+            shapes::mapped(ring).map(|corner| corner.with_uv(corner.uv * self.density[material.index()])),
+            material,
+        );
     }
 
     /// Turns texture coordinates in metres into repeats.
-    pub fn fit(&self, mesh: &mut Mesh) {
-        mesh.iter_mut()
-            .for_each(|(corners, material)| corners.iter_mut().for_each(|corner| corner.uv *= self.density[material]));
+    pub fn fit(&self, mesh: &mut Mesh, material: MaterialId) {
+        mesh.change_vertices(|vertex| vertex.uv *= self.density[material.index()]);
     }
 }
 
@@ -41,12 +43,12 @@ fn plain(colours: &[Colour]) -> Vec<Vec3> {
 }
 
 impl Level<'_> {
-    pub(super) fn material(&self, name: Option<&Name>) -> Result<usize> {
+    pub(super) fn material(&self, name: Option<&Name>) -> Result<MaterialId> {
         name.map_or(Ok(PLAIN), |name| self.find(&self.palette.names, "material", name))
     }
 
     pub(super) fn add_materials(&mut self) -> Result<()> {
-        let (file, mut images) = (self.file, Images::default());
+        let (file, mut images) = (self.file, Images::new(self.store));
         limits::check(file.materials.len() * patterns::SIDE * patterns::SIDE, limits::TEXELS, "texels")?;
         self.scene.add_material(Material { name: "plain".to_owned(), ..Material::plain(Vec3::splat(0.8)) });
         let sky = self.scene.add_material(Material {

@@ -16,9 +16,10 @@ use toml::Spanned;
 
 use self::format::{File, Name, plain};
 use self::materials::Palette;
+use super::store::Store;
 use crate::error::{Error, Result, bail};
 use crate::limits;
-use crate::scene::{Area, Camera, CameraPath, Light, Lighting, NamedCamera, Pose, Scene, Source, Split};
+use crate::scene::{Area, Camera, CameraPath, Light, Lighting, NamedCamera, ObjectId, Pose, Scene, Source, Split};
 
 /// The newest version of the format.
 const VERSION: i64 = 1;
@@ -26,17 +27,18 @@ const VERSION: i64 = 1;
 /// A level on its way from the file to the scene.
 struct Level<'a> {
     text: &'a str,
+    store: &'a Store<'a>,
     folder: &'a Path,
     file: &'a File,
     scene: Scene,
     palette: Palette<'a>,
     lights: Vec<Light>,
     rooms: HashMap<&'a str, usize>,
-    objects: HashMap<&'a str, usize>,
+    objects: HashMap<&'a str, ObjectId>,
     splits: HashMap<&'a str, usize>,
 }
 
-pub fn read(text: &str, folder: &Path) -> Result<Scene> {
+pub fn read(text: &str, store: &Store, folder: &Path) -> Result<Scene> {
     #[derive(Deserialize)]
     struct Header {
         version: Option<Spanned<i64>>,
@@ -62,7 +64,7 @@ pub fn read(text: &str, folder: &Path) -> Result<Scene> {
     }
     let file = &toml::from_str(text).map_err(syntax)?;
     let (scene, palette, lights, rooms, objects, splits) = Default::default();
-    let mut level = Level { text, folder, file, scene, palette, lights, rooms, objects, splits };
+    let mut level = Level { text, store, folder, file, scene, palette, lights, rooms, objects, splits };
     level.add_materials()?;
     level.add_splits()?;
     level.add_rooms()?;
@@ -97,7 +99,7 @@ impl Level<'_> {
         self.at(place, Err(Error::new(message)))
     }
 
-    fn find(&self, known: &HashMap<&str, usize>, what: &str, name: &Name) -> Result<usize> {
+    fn find<T: Copy>(&self, known: &HashMap<&str, T>, what: &str, name: &Name) -> Result<T> {
         known
             .get(name.get_ref().as_str())
             .map_or_else(|| self.fault(name, format!("no {what} is named {:?}", name.get_ref())), |&found| Ok(found))

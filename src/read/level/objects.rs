@@ -8,8 +8,8 @@ use toml::Spanned;
 use super::format::{self, Name, Number, plain};
 use super::{Level, primitives};
 use crate::error::{Error, Result, bail};
-use crate::read::find;
-use crate::scene::{DepthType, Detail, Filing, Keys, Mesh, Motion, Object, Pose, Scene, Transform};
+use crate::read::{LoadOptions, formats};
+use crate::scene::{DepthType, Detail, Filing, Keys, Mesh, Motion, Object, ObjectId, Pose, Transform};
 use crate::{files, limits};
 
 type Entry = Spanned<format::Object>;
@@ -31,7 +31,8 @@ impl<'a> Level<'a> {
         for entry in &self.file.object {
             let (written, body) = (entry.get_ref(), self.body(entry, &mut built, 0)?);
             let placings = self.at(entry, placings(written))?;
-            triangles += body.mesh.triangles() * placings.len();
+            // Copies share their mesh, unless they become part of a room.
+            triangles += body.mesh.triangles() * if written.room.is_some() { placings.len() } else { 1 };
             self.at(entry, limits::check(triangles, limits::TRIANGLES, "triangles"))?;
             let parent =
                 written.parent.as_ref().map(|name| self.find(&self.objects, "earlier object", name)).transpose()?;
@@ -52,10 +53,13 @@ impl<'a> Level<'a> {
                 transform: Transform::default(),
                 parent,
                 motion,
+                deformation: None,
             };
-            self.objects.extend(written.name.as_deref().filter(|_| room.is_none()).map(|name| (name, rests.len())));
+            self.objects.extend(
+                written.name.as_deref().filter(|_| room.is_none()).map(|name| (name, ObjectId::new(rests.len()))),
+            );
             for transform in placings {
-                let rest = parent.map_or(DAffine3::IDENTITY, |parent| rests[parent]) * transform.to_affine();
+                let rest = parent.map_or(DAffine3::IDENTITY, |parent| rests[parent.index()]) * transform.to_affine();
                 body.lights.iter().try_for_each(|(light, place)| self.add_light(light, &(rest * *place)))?;
                 if let Some(room) = room {
                     self.scene.sectors[room].mesh.append(&self.scene.meshes[template.details[0].mesh], &rest);
@@ -76,12 +80,14 @@ impl<'a> Level<'a> {
             (None, None, None) if written.size.is_none() && written.points.is_none() => Body::default(),
             (Some(shape), None, None) => {
                 let mut mesh = self.at(entry, primitives::build(shape, written, material))?;
-                self.palette.fit(&mut mesh);
+                self.palette.fit(&mut mesh, material);
                 Body { mesh, lights: Vec::new() }
             }
             (None, Some(name), None) | (None, None, Some(name)) => {
                 let mut body = self.shared(name, written.file.is_some(), built, depth)?;
-                written.material.as_ref().inspect(|_| body.mesh.repaint(|_, _| material));
+                if written.material.is_some() {
+                    body.mesh.repaint(|_| material);
+                }
                 body
             }
             _ => return self.fault(entry, "an object has one of `shape`, `file` and `model`"),
@@ -105,13 +111,18 @@ impl<'a> Level<'a> {
     }
 
     fn mesh_file(&mut self, name: &Name) -> Result<Body<'a>> {
-        let Some(path) = find::named(self.folder, name.get_ref()) else {
+        let Some(path) = self.store.named(self.folder, name.get_ref()) else {
             return self.fault(name, format!("there is no file {name}"));
         };
         if files::extension(&path) == "toml" {
             return self.fault(name, "a level cannot hold another level: use a model");
         }
-        Ok(Body { mesh: self.scene.absorb(Scene::load(path)?), lights: Vec::new() })
+        let scene = formats::read(self.store, &path, &LoadOptions::default())?;
+        let checked = scene
+            .check()
+            .and_then(|()| limits::check(scene.triangles().max(scene.polygons()), limits::TRIANGLES, "triangles"));
+        checked.map_err(|error| error.in_file(&path))?;
+        Ok(Body { mesh: self.scene.absorb(scene), lights: Vec::new() })
     }
 
     fn model(&mut self, name: &Name, built: &mut Built<'a>, depth: usize) -> Result<Body<'a>> {
@@ -132,7 +143,7 @@ impl<'a> Level<'a> {
             for place in self.at(entry, placings(written))?.iter().map(Transform::to_affine) {
                 whole.mesh.append(&part.mesh, &place);
                 whole.lights.extend(part.lights.iter().map(|&(light, inner)| (light, place * inner)));
-                self.at(entry, limits::check(whole.mesh.vertices.len(), limits::TRIANGLES, "corners in one model"))?;
+                self.at(entry, limits::check(whole.mesh.corners.len(), limits::MODEL_CORNERS, "corners in one model"))?;
                 self.at(entry, limits::check(whole.lights.len(), limits::LIGHTS, "lights"))?;
             }
         }

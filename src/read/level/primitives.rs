@@ -7,12 +7,12 @@ use glam::{DAffine3, DVec2, DVec3, dvec2};
 use super::format::{Object, Shape, plain};
 use crate::error::{Result, bail};
 use crate::limits;
-use crate::scene::{Mesh, shapes};
+use crate::scene::{MaterialId, Mesh, shapes};
 
 const SIDES: usize = 1024;
 
 /// Texture coordinates are in metres.
-pub fn build(shape: Shape, object: &Object, material: usize) -> Result<Mesh> {
+pub fn build(shape: Shape, object: &Object, material: MaterialId) -> Result<Mesh> {
     let size = object.size.map_or(DVec3::ONE, |size| size.get());
     let sides = object.sides.unwrap_or(12);
     limits::check(sides, SIDES, "sides")?;

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::geometry::{Bounds, BoxIndex, polygon};
 use crate::limits;
 use crate::read::plan::{self, Finish, Plan, Rooms, Step, Storey, Wall};
-use crate::scene::{Mesh, Sector};
+use crate::scene::{MaterialId, Mesh, Sector};
 
 /// A room with its names looked up. A material of `None` leaves that surface out.
 #[derive(Clone)]
@@ -18,11 +18,11 @@ struct Room {
     outline: Vec<DVec2>,
     holes: Vec<Vec<DVec2>>,
     storey: Storey,
-    wall: Option<usize>,
+    wall: Option<MaterialId>,
     /// The floor's and the ceiling's.
-    flats: [Option<usize>; 2],
+    flats: [Option<MaterialId>; 2],
     /// Heights above the floor, and the material between them.
-    bands: Vec<(f64, f64, usize)>,
+    bands: Vec<(f64, f64, MaterialId)>,
 }
 
 impl Level<'_> {
@@ -45,7 +45,7 @@ impl Level<'_> {
         }
         self.scene.sealed =
             rooms.iter().all(|room| !room.outline.is_empty() && room.wall.is_some() && !room.flats.contains(&None));
-        let is_solid = |material: usize| self.scene.materials[material].alpha == crate::scene::Alpha::Opaque;
+        let is_solid = |material: MaterialId| self.scene.materials[material].alpha == crate::scene::Alpha::Opaque;
         self.scene.sealed &= rooms.iter().all(|room| {
             let bands = room.bands.iter().map(|&(.., material)| material);
             room.flats.into_iter().chain([room.wall]).flatten().chain(bands).all(is_solid)
@@ -112,7 +112,7 @@ impl Level<'_> {
             }
             None => {}
         }
-        let surface = |name: &Option<Name>, inherited: Option<usize>| match name {
+        let surface = |name: &Option<Name>, inherited: Option<MaterialId>| match name {
             None => Ok(inherited),
             Some(name) if name.get_ref() == "none" => Ok(None),
             Some(name) => self.material(Some(name)).map(Some),

@@ -1,65 +1,48 @@
-//! The materials of an OBJ file.
+//! The material files of an OBJ file.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use glam::{DVec3, Vec2, Vec3};
-
-use super::{numbers, statements};
-use crate::error::{Result, bail};
+use super::definition::{Definition, MapLine, Maps};
+use super::statements::{Statements, without_comment};
+use crate::error::{ErrorKind, Result};
 use crate::read::images::Images;
-use crate::read::{find, text};
-use crate::scene::{Alpha, Material, Scene, Shading, Texture, Wrap};
+use crate::read::store::Store;
+use crate::read::text;
+use crate::scene::{Alpha, Material, MaterialId, Scene, Texture, TextureId};
 use crate::skipped::Skipped;
 use crate::{files, limits};
 
-/// What an MTL file says of one material.
-#[derive(Default, Clone)]
-struct Definition {
-    diffuse: Option<Vec3>,
-    emission: Vec3,
-    dissolve: Option<f32>,
-    transparency: Option<f32>,
-    is_unlit: bool,
-    is_linear: bool,
-    colour_map: Option<Map>,
-    alpha_map: Option<Map>,
-}
-
-#[derive(Clone)]
-struct Map {
-    folder: PathBuf,
-    name: String,
-    scale: Vec2,
-    offset: Vec2,
-    clamp: bool,
-}
-
 /// Materials are numbered as they are used and defined at the end, since `mtllib` may come anywhere.
-#[derive(Default)]
-pub struct Library {
+pub struct Library<'a> {
+    store: &'a Store<'a>,
+    /// By their names as [`text::from_bytes`] gives them.
     definitions: HashMap<String, Definition>,
-    used: HashMap<String, usize>,
+    used: HashMap<String, MaterialId>,
     loaded: HashSet<PathBuf>,
     missing: usize,
 }
 
-impl Library {
-    pub fn index(&mut self, scene: &mut Scene, name: &str) -> usize {
-        if let Some(&index) = self.used.get(name) {
-            return index;
+impl<'a> Library<'a> {
+    pub fn new(store: &'a Store<'a>) -> Self {
+        Self { store, definitions: HashMap::new(), used: HashMap::new(), loaded: HashSet::new(), missing: 0 }
+    }
+
+    pub fn id(&mut self, scene: &mut Scene, name: &str) -> MaterialId {
+        if let Some(&id) = self.used.get(name) {
+            return id;
         }
-        self.used.insert(name.to_owned(), scene.materials.len());
-        scene.add_material(Material { name: name.to_owned(), two_sided: true, ..Material::default() })
+        let id = scene.add_material(Material { name: name.to_owned(), two_sided: true, ..Material::default() });
+        *self.used.entry(name.to_owned()).or_insert(id)
     }
 
     /// Reads what an `mtllib` line names: one file with spaces in its name, or several.
     pub fn load(&mut self, scene: &mut Scene, folder: &Path, names: &str) -> Result<()> {
-        let whole = names.trim_matches('"');
-        let names: Vec<String> = match find::moved(folder, whole) {
-            Some(_) => vec![whole.to_owned()],
-            None => names
+        let mut as_one = [names, without_comment(names)].into_iter().map(|name| name.trim_matches('"'));
+        let names: Vec<String> = match as_one.find(|name| self.store.moved(folder, name).is_some()) {
+            Some(whole) => vec![whole.to_owned()],
+            None => without_comment(names)
                 .replace("\\ ", "\0")
                 .split_whitespace()
                 .take(limits::FILES + 1)
@@ -67,177 +50,128 @@ impl Library {
                 .collect(),
         };
         for name in names {
-            let Some(path) = find::moved(folder, &name) else {
-                scene.warnings.push(format!("missing material file {name}"));
+            let Some(path) = self.store.moved(folder, &name) else {
+                scene.warnings.push(format!("missing material file {}", text::legible(&name)));
                 self.missing += 1;
                 limits::check(self.missing, limits::MISSING_FILES, "missing files")?;
                 continue;
             };
             if self.loaded.insert(path.clone()) {
-                self.parse(&files::text(&path)?, files::folder(&path)).map_err(|error| error.in_file(&path))?;
+                let parsed = self.parse(&text::plain_bytes(&self.store.bytes(&path)?), &path, &mut scene.warnings);
+                parsed.map_err(|error| error.in_file(&path))?;
                 scene.files.push(path);
             }
         }
         Ok(())
     }
 
-    fn parse(&mut self, text: &str, folder: &Path) -> Result<()> {
-        let (mut current, is_linear) = (&mut Definition::default(), text.starts_with("# Blender"));
-        for (number, line) in statements(text) {
-            match text::first_word(&line) {
-                (keyword, name) if keyword.eq_ignore_ascii_case("newmtl") => {
-                    limits::check(self.definitions.len() + 1, limits::MATERIALS, "materials")
-                        .map_err(|error| error.at_line(number))?;
-                    current = self
-                        .definitions
-                        .entry(name.to_owned())
-                        .insert_entry(Definition { is_linear, ..Definition::default() })
-                        .into_mut();
-                }
-                (keyword, rest) => {
-                    current.set(&keyword.to_lowercase(), rest, folder).map_err(|error| error.at_line(number))?
-                }
+    fn parse(&mut self, bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Result<()> {
+        let (mut current, is_from_blender) = (&mut Definition::default(), bytes.starts_with(b"# Blender"));
+        let mut strays = Vec::new();
+        for (line, statement) in Statements::new(bytes, 0) {
+            let statement = text::from_bytes(&statement);
+            let (keyword, rest) = text::first_word(&statement);
+            if keyword.eq_ignore_ascii_case("newmtl") {
+                limits::check(self.definitions.len() + 1, limits::MATERIALS, "materials")
+                    .map_err(|error| error.at_line(line))?;
+                current =
+                    self.definitions.entry(rest.to_owned()).insert_entry(Definition::new(is_from_blender)).into_mut();
+                continue;
+            }
+            match current.set(&keyword.to_lowercase(), rest, files::folder(path)).map_err(|error| error.at_line(line)) {
+                Err(error) if error.kind() == ErrorKind::Limit => return Err(error),
+                Err(error) if strays.len() < 5 => strays.push(error.in_file(path).to_string()),
+                _ => {}
             }
         }
+        warnings.extend(strays);
         Ok(())
     }
 
     pub fn finish(self, scene: &mut Scene) -> Result<()> {
-        let any_case: HashMap<String, &Definition> =
-            self.definitions.iter().map(|(name, found)| (name.to_lowercase(), found)).collect();
-        let (mut images, mut undefined, mut defined) = (Images::default(), Skipped::default(), Vec::new());
-        for index in 0..scene.materials.len() {
-            let name = &scene.materials[index].name;
-            match self.definitions.get(name).or_else(|| any_case.get(&name.to_lowercase()).copied()) {
-                Some(definition) => {
-                    let maps = [&definition.colour_map, &definition.alpha_map];
-                    defined.push((
-                        index,
-                        definition,
-                        maps.map(|map| map.as_ref().map(|map| images.file(scene, &map.folder, &map.name))),
-                    ));
+        // A name that is not found as it is may differ in its case, its encoding or a comment.
+        let loosely = |name: &str| text::legible(name).to_lowercase();
+        let mut in_order: Vec<_> = self.definitions.iter().collect();
+        in_order.sort_unstable_by_key(|&(name, _)| name);
+        let mut loose: HashMap<String, &Definition> =
+            in_order.iter().map(|&(name, found)| (loosely(without_comment(name)), found)).collect();
+        loose.extend(in_order.iter().map(|&(name, found)| (loosely(name), found)));
+        let find = |name: &str| {
+            let exact = self.definitions.get(name);
+            exact.or_else(|| loose.get(&loosely(name)).copied()).or_else(|| self.definitions.get(without_comment(name)))
+        };
+
+        let (mut images, mut undefined, mut defined) = (Images::new(self.store), Skipped::default(), Vec::new());
+        for id in (0..scene.materials.len()).map(MaterialId::new) {
+            let name = std::mem::take(&mut scene.materials[id].name);
+            scene.materials[id].name = text::legible(&name);
+            let Some(definition) = find(&name) else {
+                if !without_comment(&name).is_empty() && self.missing == 0 {
+                    undefined.add(&scene.materials[id].name);
                 }
-                None if name.is_empty() || self.missing > 0 => {}
-                None => undefined.add(name),
-            }
+                continue;
+            };
+            let mut texture = |line: &Option<MapLine>| {
+                let MapLine { folder, name, .. } = line.as_ref()?;
+                let has_comment = without_comment(name) != name && self.store.moved(folder, name).is_none();
+                Some(images.file(scene, folder, if has_comment { without_comment(name) } else { name }))
+            };
+            let Maps { colour, alpha, emission, normal } = &definition.maps;
+            let textures = Maps {
+                colour: texture(colour),
+                alpha: texture(alpha),
+                emission: texture(emission),
+                normal: texture(normal),
+            };
+            defined.push((id, definition, textures));
         }
         scene.warnings.extend(undefined.warning("materials that are not defined"));
         images.finish(scene)?;
 
-        let (mut placements, mut masked) = (vec![None; scene.materials.len()], HashMap::new());
-        let mut texels: usize = scene.textures.iter().map(|texture| texture.texels.len()).sum();
-        for (index, definition, [colour, alpha]) in defined {
-            let alpha = alpha.filter(|&alpha| Some(alpha) != colour && !scene.textures[alpha].is_stand_in());
-            let texture = match alpha.map(|alpha| (alpha, masked.entry((colour, alpha)))) {
-                None => colour,
-                Some((_, Entry::Occupied(made))) => Some(*made.get()),
-                Some((alpha, Entry::Vacant(new))) => {
-                    texels += scene.textures[colour.unwrap_or(alpha)].texels.len();
-                    limits::check(texels, limits::TEXELS, "texels")?;
-                    let texture = with_alpha(colour.map(|colour| &scene.textures[colour]), &scene.textures[alpha]);
-                    Some(*new.insert(scene.add_texture(texture)))
-                }
+        let (mut masked, mut alphas) = (Masked::new(scene), HashMap::new());
+        for (id, definition, textures) in defined {
+            let is_there = |&texture: &TextureId| !scene.textures[texture].is_stand_in();
+            let (emission, normal) = (textures.emission.filter(is_there), textures.normal.filter(is_there));
+            let colour = match textures.alpha.filter(is_there).filter(|&alpha| Some(alpha) != textures.colour) {
+                Some(alpha) => Some(masked.texture(scene, textures.colour, alpha)?),
+                None => textures.colour,
             };
-            let alpha = texture.map_or(Alpha::Opaque, |texture| scene.textures[texture].likely_alpha());
-            definition.apply(&mut scene.materials[index], texture, alpha);
-            placements[index] =
-                definition.colour_map.as_ref().filter(|map| (map.scale, map.offset) != (Vec2::ONE, Vec2::ZERO));
-        }
-        for mesh in scene.meshes.iter_mut().chain(scene.sectors.iter_mut().map(|sector| &mut sector.mesh)) {
-            for (corners, material) in mesh.iter_mut() {
-                // The options count v upwards, as the file does.
-                let place =
-                    |uv: Vec2, map: &Map| (uv - Vec2::Y) * map.scale + map.offset * Vec2::new(1.0, -1.0) + Vec2::Y;
-                placements[material]
-                    .inspect(|map| corners.iter_mut().for_each(|corner| corner.uv = place(corner.uv, map)));
-            }
+            let likely_alpha =
+                |texture: TextureId| *alphas.entry(texture).or_insert_with(|| scene.textures[texture].likely_alpha());
+            let alpha = colour.map_or(Alpha::Opaque, likely_alpha);
+            let material = definition.material(&Maps { colour, alpha: None, emission, normal }, alpha);
+            scene.materials[id] = Material { name: std::mem::take(&mut scene.materials[id].name), ..material };
         }
         Ok(())
     }
 }
 
-impl Definition {
-    fn set(&mut self, keyword: &str, rest: &str, folder: &Path) -> Result<()> {
-        let colour = || numbers(rest, 1).map(|n| n.get(..3).map_or(DVec3::splat(n[0]), DVec3::from_slice).as_vec3());
-        let share = || numbers(rest.trim_start_matches("-halo"), 1).map(|n| n[0] as f32);
-        match keyword {
-            "kd" | "ke" if matches!(text::first_word(rest).0, "spectral" | "xyz") => {}
-            "kd" => self.diffuse = Some(colour()?),
-            "ke" => self.emission = colour()?,
-            "d" => self.dissolve = Some(share()?),
-            "tr" => self.transparency = Some(share()?),
-            "illum" => self.is_unlit = rest == "0",
-            "map_kd" => self.colour_map = Map::parse(rest, folder)?,
-            "map_d" => self.alpha_map = Map::parse(rest, folder)?,
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn apply(&self, material: &mut Material, texture: Option<usize>, texture_alpha: Alpha) {
-        // Maya writes a black Kd where a texture takes its place, and MeshLab writes "Tr 1" for opaque.
-        let diffuse = self.diffuse.filter(|&diffuse| texture.is_none() || diffuse != Vec3::ZERO).unwrap_or(Vec3::ONE);
-        let from_transparency = self.transparency.filter(|&share| share < 1.0).map(|share| 1.0 - share);
-        let glows = self.emission.max_element() >= 1.0;
-        material.colour =
-            if glows && diffuse == Vec3::ZERO { self.emission } else { diffuse }.clamp(Vec3::ZERO, Vec3::ONE);
-        material.opacity = self.dissolve.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0);
-        material.alpha = if material.opacity < 1.0 { Alpha::Blend } else { texture_alpha };
-        (material.texture, material.is_linear) = (texture, self.is_linear);
-        material.shading = if glows || self.is_unlit && texture.is_some() { Shading::Unlit } else { Shading::Lit };
-        if self.colour_map.as_ref().is_some_and(|map| map.clamp) {
-            material.wrap = [Wrap::Clamp; 2];
-        }
-    }
+/// Textures whose alpha comes from another image: from its alpha if it has any, and otherwise from its brightness.
+struct Masked {
+    made: HashMap<(Option<TextureId>, TextureId), TextureId>,
+    /// In all the scene's textures.
+    texels: usize,
 }
 
-impl Map {
-    /// Reads options, then a file name that may hold spaces.
-    fn parse(mut rest: &str, folder: &Path) -> Result<Option<Self>> {
-        let mut map =
-            Self { folder: folder.to_owned(), name: String::new(), scale: Vec2::ONE, offset: Vec2::ZERO, clamp: false };
-        loop {
-            let (option, after) = text::first_word(rest);
-            let most = match option {
-                "-s" | "-o" | "-t" => 3,
-                "-mm" => 2,
-                "-clamp" | "-blendu" | "-blendv" | "-cc" | "-boost" | "-bm" | "-texres" | "-imfchan" | "-type"
-                | "-colorspace" => 1,
-                _ => break,
-            };
-            let mut values = Vec::new();
-            rest = after;
-            while let (value, after) = text::first_word(rest)
-                && values.len() < most
-                && !after.is_empty()
-                && (values.is_empty() || value.parse::<f64>().is_ok())
-            {
-                values.push(value);
-                rest = after;
-            }
-            let pair = |default: f32| -> Result<Vec2> {
-                let n = numbers(&values.join(" "), 1)?;
-                Ok(Vec2::new(n[0] as f32, n.get(1).map_or(default, |&v| v as f32)))
-            };
-            match option {
-                _ if values.is_empty() => bail!("the option {option} needs a value and a file name"),
-                "-s" => map.scale = pair(1.0)?,
-                "-o" => map.offset = pair(0.0)?,
-                "-clamp" => map.clamp = values[0] == "on",
-                _ => {}
-            }
-        }
-        map.name = rest.trim_matches('"').to_owned();
-        Ok((!map.name.is_empty()).then_some(map))
+impl Masked {
+    fn new(scene: &Scene) -> Self {
+        Self { made: HashMap::new(), texels: scene.textures.iter().map(|texture| texture.texels.len()).sum() }
     }
-}
 
-/// A texture whose alpha comes from another image: from its alpha if it has any, and otherwise from its brightness.
-fn with_alpha(colour: Option<&Texture>, mask: &Texture) -> Texture {
-    let shift = if mask.likely_alpha() == Alpha::Opaque { 16 } else { 0 };
-    let like = colour.unwrap_or(mask);
-    Texture::from_fn(&like.name, like.width, like.height, |x, y| {
-        let alpha = mask.texels[y * mask.height / like.height * mask.width + x * mask.width / like.width] << shift;
-        alpha & 0xff00_0000 | colour.map_or(u32::MAX, |colour| colour.texels[y * colour.width + x]) & 0x00ff_ffff
-    })
+    fn texture(&mut self, scene: &mut Scene, colour: Option<TextureId>, mask: TextureId) -> Result<TextureId> {
+        let new = match self.made.entry((colour, mask)) {
+            Entry::Occupied(made) => return Ok(*made.get()),
+            Entry::Vacant(new) => new,
+        };
+        let (colour, mask) = (colour.map(|colour| &scene.textures[colour]), &scene.textures[mask]);
+        let like = colour.unwrap_or(mask);
+        self.texels += like.texels.len();
+        limits::check(self.texels, limits::TEXELS, "texels")?;
+        let shift = if mask.likely_alpha() == Alpha::Opaque { 16 } else { 0 };
+        let texture = Texture::from_fn(&like.name, like.width, like.height, |x, y| {
+            let rgb = colour.map_or(u32::MAX, |colour| colour.texels[y * colour.width + x]) & 0x00ff_ffff;
+            mask.texel_like(like, x, y) << shift & 0xff00_0000 | rgb
+        });
+        Ok(*new.insert(scene.add_texture(texture)))
+    }
 }

@@ -8,8 +8,8 @@ use super::simulate::{self, Recording};
 use super::surfaces::Materials;
 use crate::error::Result;
 use crate::scene::{
-    self, Camera, DepthType, Detail, Filing, Keys, Lighting, Mesh, Motion, NamedCamera, Object, Pose, Scene, Sky,
-    SortKey, Source, Texture, Transform, Vertex,
+    self, Camera, DepthType, Detail, Filing, Keys, Lighting, MaterialId, Mesh, Motion, NamedCamera, Object, ObjectId,
+    Pose, Scene, Sky, SortKey, Source, Texture, Transform, Vertex,
 };
 
 /// The light that shows a surface at its own brightness.
@@ -31,15 +31,16 @@ impl Model {
     }
 
     /// Returns each node's object.
-    fn add_objects(&self, scene: &mut Scene, recording: &mut Recording) -> Result<Vec<usize>> {
+    fn add_objects(&self, scene: &mut Scene, recording: &mut Recording) -> Result<Vec<ObjectId>> {
         let mut materials = Materials::new(&self.palette);
         // `attach` can hang a node from a later one, but a scene has parents first.
         let mut order: Vec<usize> = (0..self.nodes.len()).collect();
         order.sort_by_cached_key(|&node| self.chain(node).count());
-        let mut object_of = vec![0; self.nodes.len()];
+        let mut object_of = vec![ObjectId::new(0); self.nodes.len()];
         for index in order {
             let node = &self.nodes[index];
-            let keys = Keys { spin: node.spin, ..recording.motions.remove(&index).unwrap_or_default() };
+            let spin = if node.is_fixed { DVec3::ZERO } else { node.spin };
+            let keys = Keys { spin, ..recording.motions.remove(&index).unwrap_or_default() };
             let details = node.details.iter().map(|block| detail(scene, &mut materials, node, block));
             let mut object = Object {
                 name: node.name.clone(),
@@ -53,32 +54,42 @@ impl Model {
                     behind: node.depth_type & 1 != 0,
                 },
                 filing: node.split.map_or(Filing::Centre, Filing::OnSplit),
+                deformation: None,
             };
-            object_of[index] = scene.objects.len();
+            object_of[index] = ObjectId::new(scene.objects.len());
             // Details that an animation picks become children, each scaled to nothing while it is not its turn.
             let turns = recording.details.remove(&index).unwrap_or_default();
-            let picked: Vec<Detail> = object.details.drain(..turns.len()).collect();
-            let child = |(keys, detail): (Keys, Detail)| Object {
-                name: node.name.clone(),
-                details: vec![Detail::always(detail.mesh)],
+            let automatic = if turns.is_empty() { Vec::new() } else { std::mem::take(&mut object.details) };
+            let locked = automatic.iter().map(|detail| vec![Detail::always(detail.mesh)]);
+            let child = |(keys, details): (Keys, Vec<Detail>)| Object {
+                details,
                 parent: Some(object_of[index]),
                 transform: Transform::default(),
                 motion: keys.into(),
-                ..object
+                ..object.clone()
             };
-            let children: Vec<Object> = turns.into_iter().zip(picked).map(child).collect();
+            let children: Vec<Object> =
+                turns.into_iter().zip([automatic.clone()].into_iter().chain(locked)).map(child).collect();
             scene.objects.extend([object].into_iter().chain(children));
         }
         Ok(object_of)
     }
 
-    fn cameras(&self, object_of: &[usize], rides: &[usize]) -> Vec<NamedCamera> {
+    fn cameras(&self, object_of: &[ObjectId], rides: &[usize]) -> Vec<NamedCamera> {
         let set = self.views.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
         let on_keys = (1..).zip(&self.views[..set]).map(|(number, view)| {
-            let View { placing, zoom } = view.unwrap_or(self.first_view());
+            let View { placing, zoom, ambient } = view.unwrap_or(self.first_view());
             let fov = 2.0 * zoom.clamp(0.5, 16.0).recip().atan().to_degrees();
             let parent = self.view_parent.filter(|_| number == 1).map(|node| object_of[node]);
-            NamedCamera { name: format!("camera {number}"), camera: Camera { fov, ..placing.pose().into() }, parent }
+            NamedCamera {
+                name: format!("camera {number}"),
+                camera: Camera {
+                    fov,
+                    ambient: ambient.map(|ambient| (ambient.max(0.0) / FULL_LIGHT) as f32),
+                    ..placing.pose().into()
+                },
+                parent,
+            }
         });
         let on_rides = rides.iter().filter(|_| set > 0).map(|&ride| NamedCamera {
             name: format!("ride {}", self.nodes[ride].name),
@@ -113,7 +124,7 @@ fn detail(scene: &mut Scene, materials: &mut Materials, node: &Node, block: &Blo
         let material = match &phases {
             None => materials.index(scene, *surface, corners.len()),
             // Each polygon is one step further round the cycle.
-            Some(phases) => phases.start + index % phases.len(),
+            Some(phases) => MaterialId::new(phases.start + index % phases.len()),
         };
         mesh.push(corners.iter().map(|&corner| Vertex::at(metres(corner))), material);
     }

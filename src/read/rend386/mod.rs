@@ -6,10 +6,12 @@ mod animation;
 mod arguments;
 mod convert;
 mod fig;
+mod machine;
 mod model;
 mod objects;
 mod plg;
 mod simulate;
+mod state;
 mod statements;
 mod surfaces;
 mod wld;
@@ -20,13 +22,14 @@ use glam::DVec3;
 
 use self::model::Node;
 use self::wld::Reader;
+use super::store::Store;
 use crate::error::{Result, bail};
 use crate::scene::Scene;
 use crate::{files, limits};
 
-pub fn read_world(text: &str, path: &Path) -> Result<Scene> {
+pub fn read_world(text: &str, store: &Store, path: &Path) -> Result<Scene> {
     limits::check(text.len(), limits::WORLD_BYTES, "bytes in one world")?;
-    let mut reader = Reader::new(path);
+    let mut reader = Reader::new(store, path);
     reader.read(text, path)?;
     let (model, warnings, files) = reader.finish();
     if model.nodes.iter().all(|node| node.details.is_empty()) {
@@ -41,8 +44,8 @@ pub fn read_world(text: &str, path: &Path) -> Result<Scene> {
 }
 
 /// A PLG or FIG file by itself. It has no sky, and its light comes from afar, whatever its size.
-pub fn read_lone(path: &Path) -> Result<Scene> {
-    let mut reader = Reader::new(path);
+pub fn read_lone(store: &Store, path: &Path) -> Result<Scene> {
+    let mut reader = Reader::new(store, path);
     let text = reader.text(path)?;
     if files::extension(path) == "fig" {
         fig::read(&mut reader, &text, "", Node::default(), DVec3::ONE)?;

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3, dvec3};
 
-use super::animation::Machine;
+use super::machine::Machine;
 use super::plg::Block;
 use super::surfaces::{Descriptor, Palette};
 use crate::limits;
@@ -48,6 +48,8 @@ pub struct Node {
     pub placing: Placing,
     pub depth_type: u32,
     pub split: Option<usize>,
+    /// Nothing can move it.
+    pub is_fixed: bool,
     /// Radians a second, about its own axes, in our space.
     pub spin: DVec3,
     /// Seconds for each, and the surfaces that run over its polygons.
@@ -65,6 +67,8 @@ pub struct Light {
 pub struct View {
     pub placing: Placing,
     pub zoom: f64,
+    /// As it was where the view was set. The first view follows the world's.
+    pub ambient: Option<f64>,
 }
 
 pub struct Model {
@@ -117,7 +121,10 @@ impl Model {
     }
 
     pub fn first_view(&self) -> View {
-        self.views[0]
-            .unwrap_or(View { placing: Placing { position: dvec3(0.0, 0.0, -8000.0), angles: DVec3::ZERO }, zoom: 4.0 })
+        self.views[0].unwrap_or(View {
+            placing: Placing { position: dvec3(0.0, 0.0, -8000.0), angles: DVec3::ZERO },
+            zoom: 4.0,
+            ambient: None,
+        })
     }
 }

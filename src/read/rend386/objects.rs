@@ -6,7 +6,7 @@ use super::arguments::Arguments;
 use super::fig;
 use super::model::{Node, Placing, metres, millimetres};
 use super::plg::{self, Block};
-use super::statements::State;
+use super::state::State;
 use super::surfaces::{self, Descriptor, MAPPED};
 use super::wld::Reader;
 use crate::error::{Result, bail};
@@ -16,7 +16,7 @@ use crate::scene::Pose;
 /// Seconds in a tick of REND386's clock.
 const TICK: f64 = 1.0 / 180.0;
 
-impl Reader {
+impl Reader<'_> {
     /// A file's objects, scaled, moved by `place`, and with their surfaces mapped.
     fn mapped(&self, details: &[Block], map: &str, place: impl Fn(DVec3) -> DVec3) -> Vec<Block> {
         let State { maps, surfaces, default_map, .. } = &self.state;
@@ -40,6 +40,7 @@ impl Reader {
                 placing,
                 depth_type,
                 split,
+                is_fixed,
                 ..Node::default()
             })?;
         }
@@ -110,9 +111,10 @@ impl Reader {
         }
         let node = &mut self.model.nodes[index];
         match keyword {
+            "depthtype" => node.depth_type = arguments.number().unwrap_or(0.0) as u32,
+            _ if node.is_fixed => bail!("{} is fixed, and stays where it is", node.name),
             "position" => node.placing.position = arguments.point(),
             "rotate" => node.placing.angles = arguments.triple(DVec3::ZERO),
-            "depthtype" => node.depth_type = arguments.number().unwrap_or(0.0) as u32,
             _ => (node.parent, node.placing) = (parent, in_world),
         }
         Ok(())

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use glam::DVec3;
 
-use super::animation::{Action, Machine, Operation};
+use super::machine::{Action, Machine, Operation};
 use super::model::{Model, Placing, millimetres};
 use crate::scene::Keys;
 
@@ -23,7 +23,8 @@ const STEADY: usize = 8;
 #[derive(Default)]
 pub struct Recording {
     pub motions: HashMap<usize, Keys>,
-    /// For a node whose details are picked by a machine: when each is shown, as a scale of 1.
+    /// For a node whose details are picked by a machine: when the choice is automatic, and then when each is locked,
+    /// as a scale of 1.
     pub details: HashMap<usize, Vec<Keys>>,
     /// The nodes that the viewer can board.
     pub rides: Vec<usize>,
@@ -54,8 +55,11 @@ pub fn record(model: &Model) -> Recording {
         targets.dedup();
         targets
     };
-    let mut tracks: Vec<Track> =
-        targets(&moves).into_iter().map(|node| Track::new(node, model.nodes[node].placing)).collect();
+    let mut tracks: Vec<Track> = targets(&moves)
+        .into_iter()
+        .filter(|&node| !model.nodes[node].is_fixed)
+        .map(|node| Track::new(node, model.nodes[node].placing))
+        .collect();
     let keyed = tracks.len() + targets(&|operation| operation == Operation::UseDetail).len();
     let work = actions().map(Action::cost).sum::<usize>() + model.machines.len() + STEADY * keyed;
     let steps = ((LENGTH / STEP) as usize).min(ACTIONS / work.max(1)) * usize::from(work > 0);
@@ -75,13 +79,13 @@ pub fn record(model: &Model) -> Recording {
         details: simulation
             .picks
             .into_iter()
-            .map(|(node, picks)| (node, turns(model.nodes[node].details.len(), &picks, period)))
+            .map(|(node, picks)| (node, turns(1 + model.nodes[node].details.len(), &picks, period)))
             .collect(),
         rides: targets(&|operation| operation == Operation::Attach),
     }
 }
 
-/// For each of a node's details, a scale that is 1 while it is picked and 0 otherwise.
+/// For each choice of detail, a scale that is 1 while it is picked and 0 otherwise.
 fn turns(details: usize, picks: &[(f64, usize)], period: f64) -> Vec<Keys> {
     let start = |detail| if detail == 0 { DVec3::ONE } else { DVec3::ZERO };
     let mut turns: Vec<Keys> =
@@ -145,7 +149,8 @@ impl Simulation<'_> {
                 _ => false,
             };
         };
-        let placing = &mut self.placings[node];
+        let mut unmoved = self.placings[node];
+        let placing = if self.model.nodes[node].is_fixed { &mut unmoved } else { &mut self.placings[node] };
         match action.operation {
             Operation::MoveTo => {
                 *placing = Placing { position: triple(0, placing.position), angles: triple(3, placing.angles) }
@@ -170,7 +175,7 @@ impl Simulation<'_> {
                 let (picks, picked) =
                     (self.picks.entry(node).or_insert_with(|| vec![(0.0, 0)]), arguments[0].unwrap_or(0.0) as usize);
                 picks.pop_if(|&mut (time, _)| time == self.time);
-                picks.push((self.time, picked.saturating_sub(1)));
+                picks.push((self.time, picked.min(self.model.nodes[node].details.len())));
             }
             Operation::Attach | Operation::Sensor | Operation::Timer | Operation::Set => {}
         }

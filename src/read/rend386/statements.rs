@@ -4,13 +4,11 @@ use std::collections::HashMap;
 
 use glam::{DVec3, dvec3};
 
-use super::animation::Variables;
 use super::arguments::Arguments;
 use super::model::{Light, Placing, View, metres};
-use super::surfaces::{self, Descriptor, MAPPED, Palette};
+use super::surfaces::{self, MAPPED, Palette};
 use super::wld::Reader;
 use crate::error::{Result, bail};
-use crate::files;
 use crate::read::text;
 use crate::scene::{Area, Split};
 
@@ -21,20 +19,7 @@ const PASSED_OVER: &str = "videodev mousedev headdev glovedev ptrdev switchdev g
     stereoleft stereoright window viewframe frame pause savepcx version key control title hither yon stepsize \
     anglestep flymode floormode screenclear floor floorpts ceiling ceilingpts visfrom passage";
 
-/// What earlier statements have set for later ones.
-#[derive(Default)]
-pub struct State {
-    pub variables: Variables,
-    pub surfaces: HashMap<String, Descriptor>,
-    pub maps: HashMap<String, HashMap<Descriptor, String>>,
-    /// The map being filled, and the one that objects use by default.
-    filling: String,
-    pub default_map: String,
-    pub split: Option<usize>,
-    pan_first: bool,
-}
-
-impl Reader {
+impl Reader<'_> {
     pub(super) fn statement(&mut self, keyword: &str, rest: &str) -> Result<()> {
         let rest = &rest.split('=').map(str::trim).collect::<Vec<_>>().join("=");
         let arguments = &mut Arguments::new(rest);
@@ -50,7 +35,7 @@ impl Reader {
             "loadpath" => arguments.word().clone_into(&mut self.load_path),
             "palette" => {
                 let path = self.find(arguments.word(), "")?;
-                self.model.palette = Palette::read(&files::bytes(&path)?).map_err(|error| error.in_file(&path))?;
+                self.model.palette = Palette::read(&self.store.bytes(&path)?).map_err(|error| error.in_file(&path))?;
             }
             _ if self.surface_statement(keyword, arguments) || self.view_statement(keyword, arguments)? => {}
             _ if self.split_statement(keyword, arguments)?
@@ -98,12 +83,14 @@ impl Reader {
                 // VR-386 put the tilt first here too. No world means to start upside down.
                 let is_swapped = keyword == "start" && angles.x.to_radians().cos() < -1e-9;
                 let angles = if is_swapped { ordered(angles) } else { angles };
+                let ambient = (number != 1).then_some(model.ambient);
                 let Some(view) = model.views.get_mut(number.wrapping_sub(1)) else {
                     bail!("cameras are numbered from 1 to 10")
                 };
                 *view = Some(View {
                     placing: Placing { position, angles },
                     zoom: arguments.number().unwrap_or(first.zoom),
+                    ambient,
                 });
             }
             "ambient" => model.ambient = arguments.number().unwrap_or(model.ambient),

@@ -10,7 +10,7 @@ use glam::Vec3;
 
 use crate::error::{Result, bail};
 use crate::limits;
-use crate::scene::{Alpha, Cycle, Mapping, Material, Scene, Shading, Texture};
+use crate::scene::{Alpha, Cycle, Mapping, Material, MaterialId, Scene, Shading, Texture};
 
 pub type Descriptor = u16;
 
@@ -93,7 +93,7 @@ impl Palette {
 /// One material for each descriptor in use.
 pub struct Materials<'a> {
     palette: &'a Palette,
-    known: HashMap<Descriptor, usize>,
+    known: HashMap<Descriptor, MaterialId>,
     /// By their surfaces and the bits of their step.
     cycles: HashMap<(Vec<Descriptor>, u64), Range<usize>>,
 }
@@ -109,7 +109,7 @@ impl<'a> Materials<'a> {
         if let Some(phases) = self.cycles.get(&key) {
             return Ok(phases.clone());
         }
-        let mut turns: Vec<usize> = surfaces.iter().map(|&surface| self.index(scene, surface, 3)).collect();
+        let mut turns: Vec<MaterialId> = surfaces.iter().map(|&surface| self.index(scene, surface, 3)).collect();
         let phases = scene.materials.len()..scene.materials.len() + turns.len();
         limits::check(phases.end, limits::MATERIALS, "materials")?;
         for _ in phases.clone() {
@@ -122,7 +122,7 @@ impl<'a> Materials<'a> {
     }
 
     /// Lines and points are solid, whatever their type.
-    pub fn index(&mut self, scene: &mut Scene, surface: Descriptor, corners: usize) -> usize {
+    pub fn index(&mut self, scene: &mut Scene, surface: Descriptor, corners: usize) -> MaterialId {
         let surface = surface & if corners < 3 { 0x0fff } else { 0x3fff };
         *self.known.entry(surface).or_insert_with(|| {
             let material = material(scene, self.palette, surface);

@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 use super::model::{Model, Node};
 use super::plg::{self, Block};
-use super::statements::State;
+use super::state::State;
 use crate::error::{Error, Result, bail, excerpt};
-use crate::read::find;
+use crate::read::store::Store;
 use crate::read::text;
 use crate::skipped::Skipped;
 use crate::{files, limits};
@@ -18,8 +18,8 @@ use crate::{files, limits};
 /// Warnings that are given one by one.
 const WARNINGS: usize = 50;
 
-#[derive(Default)]
-pub struct Reader {
+pub struct Reader<'a> {
+    pub store: &'a Store<'a>,
     pub model: Model,
     pub state: State,
     /// Nodes by name, in lower case.
@@ -41,9 +41,26 @@ pub struct Reader {
     is_fatal: bool,
 }
 
-impl Reader {
-    pub fn new(path: &Path) -> Self {
-        Self { root: files::folder(path).to_owned(), ..Self::default() }
+impl<'a> Reader<'a> {
+    pub fn new(store: &'a Store<'a>, path: &Path) -> Self {
+        Self {
+            store,
+            model: Model::default(),
+            state: State::default(),
+            names: HashMap::new(),
+            load_path: String::new(),
+            unknown: Skipped::default(),
+            open: Vec::new(),
+            root: files::folder(path).to_owned(),
+            meshes: HashMap::new(),
+            files: Vec::new(),
+            warnings: Vec::new(),
+            corners: 0,
+            missing: 0,
+            untold: 0,
+            bytes: 0,
+            is_fatal: false,
+        }
     }
 
     pub fn read(&mut self, text: &str, path: &Path) -> Result<()> {
@@ -120,9 +137,9 @@ impl Reader {
         let folders = (0..4).map(|up| self.root.join("../".repeat(up)));
         let beside = self.open.last().map_or(self.root.as_path(), |(path, _)| files::folder(path));
         let found = folders
-            .filter_map(|folder| find::named(&folder, &prefixed))
+            .filter_map(|folder| self.store.named(&folder, &prefixed))
             .next()
-            .or_else(|| find::moved(beside, &prefixed));
+            .or_else(|| self.store.moved(beside, &prefixed));
         self.files.extend(found.clone());
         self.missing += usize::from(found.is_none());
         self.limit(self.files.len(), limits::FILES, "files in one world")?;
@@ -131,7 +148,7 @@ impl Reader {
     }
 
     pub fn text(&mut self, path: &Path) -> Result<String> {
-        let text = files::text(path)?;
+        let text = self.store.text(path)?;
         self.bytes += text.len();
         self.limit(self.bytes, limits::WORLD_BYTES, "bytes in one world").map(|()| text)
     }
@@ -150,7 +167,7 @@ impl Reader {
     pub fn count(&mut self, details: &[Block]) -> Result<()> {
         self.corners +=
             details.iter().flat_map(|block| &block.polygons).map(|(_, corners)| corners.len() + 1).sum::<usize>();
-        self.limit(self.corners, limits::TRIANGLES, "corners in one world")
+        self.limit(self.corners, limits::MODEL_CORNERS, "corners in one world")
     }
 
     pub fn node(&self, name: &str) -> Result<usize> {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{Level, Triangle};
-use crate::geometry::{Bounds, Plane, Side, polygon};
+use crate::geometry::{Bounds, Location, Plane, polygon};
 use crate::scene::Portal;
 
 impl Level {
@@ -25,9 +25,9 @@ impl Level {
         };
 
         let (behind, mut parts) = (self.sectors.len(), [const { Vec::new() }; 4]);
-        whole
-            .into_iter()
-            .for_each(|triangle| parts[Side::of(plane.distances(&triangle.positions()), 0.0) as usize].push(triangle));
+        whole.into_iter().for_each(|triangle| {
+            parts[Location::of(plane.distances(&triangle.positions()), 0.0) as usize].push(triangle)
+        });
         let [mut front, mut back, mut on, across] = parts;
         // A plane that divides nothing would be tried again for ever.
         if on.is_empty() && across.is_empty() && (front.is_empty() || back.is_empty()) {

@@ -9,11 +9,11 @@ use std::path::Path;
 use byteorder::{LittleEndian, WriteBytesExt};
 use glam::DVec3;
 
-use super::{Output, textures};
+use super::{Output, flat, textures};
 use crate::error::{Result, bail};
 use crate::geometry::{Bounds, BoxIndex};
 use crate::read::lvl::NAME_BYTES;
-use crate::scene::{Mesh, Portal, Scene, Vertex};
+use crate::scene::{MaterialId, Mesh, Portal, Scene, Vertex};
 
 const MOST: usize = u16::MAX as usize;
 
@@ -41,8 +41,8 @@ struct Level {
 
 pub fn write(scene: &Scene, path: &Path) -> Result<Vec<Output>> {
     let (names, mut outputs) = textures::write(scene, path, true)?;
-    let sectors = scene.sectors.iter().map(|sector| triangles(&sector.mesh)).collect();
-    let objects = scene.placed().map(|(_, mesh, transform)| triangles(&mesh.transformed(&transform))).collect();
+    let sectors = scene.sectors.iter().map(|sector| triangles(scene, &sector.mesh)).collect();
+    let objects = scene.placed().map(|(_, mesh, transform)| triangles(scene, &mesh.transformed(&transform))).collect();
     let mut level = Level { sectors, portals: scene.portals.clone(), objects };
     // The format has nowhere to put an object but in a sector.
     if level.sectors.is_empty() {
@@ -60,8 +60,12 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<Output>> {
     Ok(outputs)
 }
 
-fn triangles(mesh: &Mesh) -> Vec<Triangle> {
-    mesh.triangulated().map(|(corners, material)| Triangle { corners, material }).collect()
+fn triangles(scene: &Scene, mesh: &Mesh) -> Vec<Triangle> {
+    let triangle = |(corners, material): ([Vertex; 3], MaterialId)| Triangle {
+        corners: corners.map(|corner| flat::corner(corner, &scene.materials[material])),
+        material: material.index(),
+    };
+    mesh.triangulated().map(triangle).collect()
 }
 
 fn mirrored(point: DVec3) -> [f32; 3] {

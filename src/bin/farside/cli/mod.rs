@@ -8,13 +8,13 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
 use farside::scene::{SortKey, Texture};
 use farside::teach::{Stereo, View};
-use farside::{Camera, Filter, InstructionSet, Settings, Splits, limits};
+use farside::{Camera, Engine, Filter, InstructionSet, Settings, Splits, Up, limits};
 
 use self::values::{named, on_off, one_of, pose_or_name, within};
 use crate::size::Size;
 
 /// The most threads that can be asked for.
-const THREADS: u64 = 1024;
+pub const THREADS: u64 = 1024;
 
 /// A software rasterizer with portals, splitting planes and no z-buffer. With no command, it opens a window.
 #[derive(Parser)]
@@ -157,6 +157,15 @@ pub struct LevelArgs {
     /// The game that an add-on WAD takes its textures from
     #[arg(long, value_name = "FILE", help_heading = "Level")]
     pub iwad: Option<PathBuf>,
+    /// Another WAD file to lay over it; give it again for more
+    #[arg(long, value_name = "FILE", help_heading = "Level")]
+    pub add_on: Vec<PathBuf>,
+    /// The one clip of a glTF file that plays [default: all that can at once]
+    #[arg(long, value_name = "NAME", help_heading = "Level")]
+    pub animation: Option<String>,
+    /// Which way is up in the file [default: z for STL, and otherwise y]
+    #[arg(long, value_parser = named(Up::ALL, Up::name), ignore_case = true, help_heading = "Level")]
+    pub up: Option<Up>,
     /// Whether backs of polygons are drawn [default: as the format says]
     #[arg(long, value_parser = one_of([("cull", false), ("draw", true)]), help_heading = "Level")]
     pub backfaces: Option<bool>,
@@ -190,25 +199,31 @@ pub struct RouteArgs {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "How to render")]
 pub struct FrameArgs {
-    /// The order of painting
-    #[arg(long, default_value = "exact", value_delimiter = ',', value_parser = named(Splits::ALL, Splits::name))]
+    /// The tuned renderer, or the plain one that people read [default: fast]
+    #[arg(long, value_delimiter = ',', value_parser = named(Engine::ALL, Engine::name))]
+    pub engine: Vec<Engine>,
+    /// The order of painting [default: exact]
+    #[arg(long, value_delimiter = ',', value_parser = named(Splits::ALL, Splits::name))]
     pub splits: Vec<Splits>,
-    /// The depth that `off` and `classic` sort by
-    #[arg(long, default_value = "farthest", value_parser = named(SortKey::ALL, SortKey::name))]
-    pub sort: SortKey,
-    /// Cull sectors through portals
-    #[arg(long, default_value = "on", value_delimiter = ',', value_parser = on_off())]
+    /// The depth that `off` and `classic` sort by [default: farthest]
+    #[arg(long, value_parser = named(SortKey::ALL, SortKey::name))]
+    pub sort: Option<SortKey>,
+    /// Cull sectors through portals [default: on]
+    #[arg(long, value_delimiter = ',', value_parser = on_off())]
     pub portals: Vec<bool>,
-    /// Skip pixels that would be painted over
-    #[arg(long, default_value = "on", value_delimiter = ',', value_parser = on_off())]
+    /// Skip pixels that would be painted over [default: on]
+    #[arg(long, value_delimiter = ',', value_parser = on_off())]
     pub trim: Vec<bool>,
-    /// Apply lights
-    #[arg(long, default_value = "on", action = ArgAction::Set, value_parser = on_off())]
-    pub light: bool,
-    /// How textures are sampled
-    #[arg(long, default_value = "nearest", value_delimiter = ',', value_parser = named(Filter::ALL, Filter::name))]
+    /// Apply lights [default: on]
+    #[arg(long, action = ArgAction::Set, value_parser = on_off())]
+    pub light: Option<bool>,
+    /// How textures are sampled [default: anisotropic]
+    #[arg(long, value_delimiter = ',', value_parser = named(Filter::ALL, Filter::name))]
     pub filter: Vec<Filter>,
-    /// The colour where nothing is drawn [default: the level's sky, or dark grey]
+    /// Samples in each pixel; 1 is no antialiasing [default: 4]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = one_of([("1", 1), ("2", 2), ("4", 4), ("8", 8_usize)]))]
+    pub samples: Vec<usize>,
+    /// The colour where nothing is drawn [default: the level's sky, or grey]
     #[arg(long, value_name = "RRGGBB", value_parser = Texture::parse_texel)]
     pub background: Option<u32>,
     /// Pixels [default: 1280x720; 1920x1080 for bench; 640x360 for compare and GIFs]
@@ -243,18 +258,20 @@ pub struct LessonArgs {
 impl FrameArgs {
     /// The settings, size and instructions, for a command that cannot sweep lists.
     pub fn single(&self, size: Size) -> (Settings, Size, InstructionSet) {
-        let (splits, filter) =
-            (only("splits", &self.splits).unwrap_or_default(), only("filter", &self.filter).unwrap_or_default());
-        let (portals, trim) = (only("portals", &self.portals) != Some(false), only("trim", &self.trim) != Some(false));
-        (
-            Settings { splits, filter, portals, trim, ..self.unswept() },
-            only("size", &self.size).unwrap_or(size),
-            only("simd", &self.simd).unwrap_or_default(),
-        )
-    }
-
-    pub fn unswept(&self) -> Settings {
-        Settings { sort: self.sort, light: self.light, background: self.background, ..Settings::default() }
+        let usual = Settings::default();
+        let settings = Settings {
+            engine: only("engine", &self.engine).unwrap_or(usual.engine),
+            splits: only("splits", &self.splits).unwrap_or(usual.splits),
+            sort: self.sort.unwrap_or(usual.sort),
+            portals: only("portals", &self.portals).unwrap_or(usual.portals),
+            trim: only("trim", &self.trim).unwrap_or(usual.trim),
+            light: self.light.unwrap_or(usual.light),
+            filter: only("filter", &self.filter).unwrap_or(usual.filter),
+            samples: only("samples", &self.samples).unwrap_or(usual.samples),
+            background: self.background,
+            ..usual
+        };
+        (settings, only("size", &self.size).unwrap_or(size), only("simd", &self.simd).unwrap_or_default())
     }
 }
 

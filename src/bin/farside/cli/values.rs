@@ -8,7 +8,11 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     let choices: Vec<(&str, T)> = choices.into_iter().collect();
     let names = PossibleValuesParser::new(choices.iter().map(|&(name, _)| name));
     names.try_map(move |word| {
-        choices.iter().find(|&&(name, _)| name == word).map(|&(_, value)| value).ok_or("not one of the choices")
+        choices
+            .iter()
+            .find(|&&(name, _)| name.eq_ignore_ascii_case(&word))
+            .map(|&(_, value)| value)
+            .ok_or("not one of the choices")
     })
 }
 

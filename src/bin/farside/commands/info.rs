@@ -17,6 +17,7 @@ struct Info<'a> {
     load_ms: f64,
     cameras: Vec<&'a str>,
     maps: &'a [String],
+    animations: &'a [String],
     warnings: &'a [String],
 }
 
@@ -31,6 +32,7 @@ pub fn run(args: &InfoArgs) -> Result<()> {
         load_ms: milliseconds(level.load_time),
         cameras: world.cameras().iter().map(|named| named.name.as_str()).collect(),
         maps: &level.maps,
+        animations: &level.animations,
         warnings: world.warnings(),
     };
     if args.json {
@@ -58,9 +60,11 @@ pub fn run(args: &InfoArgs) -> Result<()> {
         ("polygons", format!("{polygons} as read, {faces} flat and convex")),
         ("sectors", format!("{sectors}{found}")),
         ("portals", format!("{portals} one-way")),
-        ("exact tree", format!("{tree_nodes} planes, {tree_depth} deep; {cuts} cuts make {fragments} fragments")),
+        ("BSP tree", format!("{tree_nodes} planes, {tree_depth} deep; {cuts} cuts make {fragments} fragments")),
+        ("instances", format!("{} outside that tree", info.summary.standing_objects)),
         ("classic tree", format!("{classic_planes} planes")),
         ("moving", format!("{} objects", info.summary.moving_objects)),
+        ("animations", info.animations.join(", ")),
         ("materials", info.summary.materials.to_string()),
         ("cameras", info.cameras.join(", ")),
         ("loaded in", format!("{:.0} ms", info.load_ms)),

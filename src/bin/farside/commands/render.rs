@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use farside::files::extension;
 use farside::teach::{Lesson, Tutor};
-use farside::{Result, Settings, World};
+use farside::{Camera, Result, Settings, World};
 use rayon::prelude::*;
 
-use crate::cli::{self, RenderArgs};
+use crate::cli::{self, RenderArgs, RouteArgs};
 use crate::console;
 use crate::picture::{self, Picture};
-use crate::route::Shot;
+use crate::route::{SEED, Shot};
 use crate::size::Size;
 
 /// Frames in an animation that no path sets, and the seconds between them.
@@ -103,8 +103,39 @@ fn shots(args: &RenderArgs, world: &World, kind: Kind, size: Size) -> Result<Vec
             .map(|seconds| route.time + seconds)
             .map(|time| route.shot(time, tour.pose_at(time).into()))
             .collect()),
+        (Kind::Gif, None, None, None) => Ok(own_path(route, world, size, frames)),
+        (Kind::Gif, ..) => route.shots(world, size, FRAMES).map(watchable),
         _ => route.shots(world, size, FRAMES),
     }
+}
+
+/// The level's seeded path, made smooth: one turn round a model, or a slow pan at each of a few standpoints.
+fn own_path(route: &RouteArgs, world: &World, size: Size, frames: usize) -> Vec<Shot> {
+    const PAN_FRAMES: usize = 50;
+    const DEGREES_A_FRAME: f64 = 2.0;
+    let is_walkable = world.is_walkable();
+    let (path, fov) = world.wander(frames.div_ceil(if is_walkable { PAN_FRAMES } else { 4 }), size.aspect(), SEED);
+    let shot = |frame: usize| {
+        let mut pose =
+            path.frames[if is_walkable { frame / PAN_FRAMES * 4 } else { frame * path.frames.len() / frames }].1;
+        if is_walkable {
+            pose.yaw += (frame % PAN_FRAMES) as f64 * DEGREES_A_FRAME;
+        }
+        route.shot(route.time + frame as f64 * FRAME_TIME, Camera { fov, ..pose.into() })
+    };
+    (0..frames).map(shot).collect()
+}
+
+/// Leaves out frames that come too soon. Browsers slow anything under two hundredths of a second to a tenth.
+fn watchable(mut shots: Vec<Shot>) -> Vec<Shot> {
+    if shots.is_sorted_by(|a, b| a.time < b.time) {
+        shots.dedup_by(|next, kept| hundredths(next) - hundredths(kept) < 2.0);
+    }
+    shots
+}
+
+fn hundredths(shot: &Shot) -> f64 {
+    (shot.time * 100.0).round()
 }
 
 /// Hundredths of a second for which a GIF shows a frame. Rounding the times and not the delays keeps the pace.
@@ -113,6 +144,5 @@ fn delay(shots: &[Shot], frame: usize, slowly: bool) -> u16 {
         return if frame + 1 == shots.len() { 200 } else { (FRAME_TIME * 100.0) as u16 };
     }
     let next = (frame + 1).min(shots.len() - 1);
-    // Browsers slow anything under two hundredths to a tenth.
-    ((shots[next].time * 100.0).round() - (shots[next.saturating_sub(1)].time * 100.0).round()).clamp(2.0, 500.0) as u16
+    (hundredths(&shots[next]) - hundredths(&shots[next.saturating_sub(1)])).max(2.0) as u16
 }

@@ -1,11 +1,8 @@
-//! The window's dealings with files: saving without replacing, and noticing that the level has changed.
+//! Saves a screenshot or a recording without replacing anything.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
 
 use farside::{Error, Result};
-
-const POLL: Duration = Duration::from_millis(250);
 
 /// Writes `farside-0001.EXTENSION`, or the first such name that is free.
 pub fn save_new(folder: &Path, extension: &str, bytes: &[u8]) -> Result<PathBuf> {
@@ -20,55 +17,9 @@ pub fn save_new(folder: &Path, extension: &str, bytes: &[u8]) -> Result<PathBuf>
     Ok(path)
 }
 
-type Stamps = Vec<Option<(SystemTime, u64)>>;
-
-pub struct Watcher {
-    files: Vec<PathBuf>,
-    loaded: Stamps,
-    seen: Stamps,
-    polled: Instant,
-}
-
-impl Watcher {
-    /// A file that was saved during the last `loading` counts as changed, since it may have been read before that.
-    pub fn new(files: Vec<PathBuf>, loading: Duration) -> Self {
-        let seen = stamps(&files);
-        let was_read = |(saved, _): &(SystemTime, u64)| !saved.elapsed().is_ok_and(|age| age < loading);
-        let loaded = seen.iter().map(|stamp| stamp.filter(was_read)).collect();
-        Self { files, loaded, seen, polled: Instant::now() }
-    }
-
-    /// True once for each change, when the files have come to rest: an editor may save in several steps.
-    pub fn has_changed(&mut self) -> bool {
-        if self.polled.elapsed() < POLL {
-            return false;
-        }
-        self.polled = Instant::now();
-        let before = std::mem::replace(&mut self.seen, stamps(&self.files));
-        before == self.seen && std::mem::replace(&mut self.loaded, before) != self.seen
-    }
-}
-
-fn stamps(files: &[PathBuf]) -> Stamps {
-    files.iter().map(|file| file.metadata().and_then(|found| Ok((found.modified()?, found.len()))).ok()).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_file_saved_while_it_was_loading_is_loaded_again_once() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let changes = |loading| {
-            let mut watcher = Watcher::new(vec![file.path().to_owned()], loading);
-            [0; 2].map(|_| {
-                watcher.polled -= POLL;
-                watcher.has_changed()
-            })
-        };
-        assert_eq!([Duration::ZERO, Duration::MAX].map(changes), [[false, false], [true, false]]);
-    }
 
     #[test]
     fn saving_never_replaces_a_file() {

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::sync::mpsc::Sender;
 
-use farside::Splits;
-use farside::glam::{DVec2, DVec3, dvec3};
+use farside::glam::dvec3;
+use farside::{Splits, Steering};
 use minifb::{InputCallback, Key};
 
 pub const HELP: [&str; 16] = [
@@ -17,7 +17,7 @@ pub const HELP: [&str; 16] = [
     "E  mark wrong pixels                       P  portals",
     "V  view: wireframe, sectors, order, overdraw, portals, planes, map",
     "Z  freeze culling                          Y  paint slowly",
-    "X  trimming          L  light              B  bilinear",
+    "X  trimming          L  light              B  filter     M  samples",
     "O  stereo            N  stop the clock     , .  render scale",
     "",
     "I  screenshot (F12)  R  record a path",
@@ -35,6 +35,7 @@ pub enum Action {
     Trim,
     Light,
     Filter,
+    Samples,
     View,
     Wipe,
     MoveWipe(f64),
@@ -61,13 +62,8 @@ pub enum Action {
 /// What is being done during one frame.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Held {
-    /// Right, up and back, each from -1 to 1.
-    pub travel: DVec3,
-    /// To the left, from -1 to 1.
-    pub turn: f64,
-    pub running: bool,
-    /// How far the mouse was dragged, in window widths.
-    pub drag: DVec2,
+    /// Its drag is in widths of the window.
+    pub steering: Steering,
     /// Where the wipe is being dragged to, as a share of the width.
     pub wipe: Option<f64>,
 }
@@ -75,7 +71,7 @@ pub struct Held {
 impl Held {
     pub fn from_keys(is_down: impl Fn(Key) -> bool) -> Self {
         let any = |keys: &[Key]| f64::from(u8::from(keys.iter().any(|&key| is_down(key))));
-        Self {
+        let steering = Steering {
             travel: dvec3(
                 any(&[Key::D]) - any(&[Key::A]),
                 any(&[Key::Space, Key::PageUp]) - any(&[Key::C, Key::PageDown]),
@@ -83,12 +79,9 @@ impl Held {
             ),
             turn: any(&[Key::Left]) - any(&[Key::Right]),
             running: any(&[Key::LeftShift, Key::RightShift]) > 0.0,
-            ..Self::default()
-        }
-    }
-
-    pub fn is_active(&self) -> bool {
-        self.travel != DVec3::ZERO || self.turn != 0.0 || self.drag != DVec2::ZERO
+            ..Steering::default()
+        };
+        Self { steering, wipe: None }
     }
 }
 
@@ -136,6 +129,7 @@ impl InputCallback for Listener {
             Key::X => Action::Trim,
             Key::L => Action::Light,
             Key::B => Action::Filter,
+            Key::M => Action::Samples,
             Key::V => Action::View,
             Key::G => Action::Wipe,
             Key::E => Action::Errors,
@@ -159,6 +153,8 @@ impl InputCallback for Listener {
 
 #[cfg(test)]
 mod tests {
+    use farside::glam::DVec3;
+
     use super::*;
 
     #[test]
@@ -178,7 +174,7 @@ mod tests {
 
     #[test]
     fn arrows_move_as_letters_do_and_opposites_cancel() {
-        let held = |keys: &[Key]| Held::from_keys(|key| keys.contains(&key));
+        let held = |keys: &[Key]| Held::from_keys(|key| keys.contains(&key)).steering;
         assert_eq!(held(&[Key::W]).travel, -DVec3::Z);
         assert_eq!(held(&[Key::Up, Key::W]).travel, -DVec3::Z);
         assert!(!held(&[Key::A, Key::D]).is_active());

@@ -2,9 +2,9 @@
 
 mod files;
 mod input;
-mod motion;
 mod overlay;
 mod viewer;
+mod watch;
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
@@ -13,13 +13,13 @@ use std::time::{Duration, Instant};
 use farside::glam::Vec2;
 use farside::scene::CameraPath;
 use farside::teach::Tutor;
-use farside::{Error, Result, limits};
+use farside::{Error, Result, Steering, limits};
 use minifb::{MouseButton, MouseMode, Window, WindowOptions};
 
-use self::files::Watcher;
 use self::input::{Action, Held, Listener};
 use self::overlay::Overlay;
 use self::viewer::Viewer;
+use self::watch::Watcher;
 use crate::cli::{CompareArgs, WindowArgs};
 use crate::level::Level;
 use crate::picture::Picture;
@@ -58,7 +58,7 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     let (sender, actions) = mpsc::channel();
     window.set_input_callback(Box::new(Listener::new(sender)));
     let (watcher, tutor, overlay) =
-        (Watcher::new(level.files.clone(), level.load_time), Tutor::with_instructions(instructions), Overlay::new()?);
+        (Watcher::start(args.level.clone(), &level), Tutor::with_instructions(instructions), Overlay::new()?);
     let (picture, title) = (Picture::new(size), String::new());
     let mut app = App {
         args,
@@ -98,8 +98,8 @@ impl App<'_> {
         let period = Duration::from_secs(1).checked_div(self.args.fps).unwrap_or_default();
         let (mut last, mut due) = (Instant::now(), Instant::now());
         while self.window.is_open() && self.take_actions() {
-            if self.watcher.has_changed() {
-                self.reload();
+            if let Some(loaded) = self.watcher.reloaded() {
+                self.enter(loaded);
             }
             let (held, now) = (self.held(), Instant::now());
             self.viewer.advance(
@@ -143,7 +143,8 @@ impl App<'_> {
             dragged.zip(std::mem::replace(&mut self.mouse, dragged)).map_or(Vec2::ZERO, |(now, before)| now - before);
         let wipe =
             mouse.filter(|_| window.get_mouse_down(MouseButton::Right)).map(|place| f64::from(place.x).clamp(0.0, 1.0));
-        Held { drag: drag.as_dvec2(), wipe, ..Held::from_keys(|key| is_active && window.is_key_down(key)) }
+        let keys = Held::from_keys(|key| is_active && window.is_key_down(key));
+        Held { steering: Steering { drag: drag.as_dvec2(), ..keys.steering }, wipe }
     }
 
     fn show_frame(&mut self) -> Result<()> {
@@ -156,7 +157,7 @@ impl App<'_> {
         self.picture.pixels.resize(self.picture.size.pixels(), 0);
         let outcome = self.tutor.render(
             world,
-            &viewer.mover.camera,
+            &viewer.walker.camera,
             &viewer.settings,
             &viewer.lesson,
             &mut self.picture.canvas(),
@@ -179,9 +180,8 @@ impl App<'_> {
     }
 
     /// A mistake shows on screen, and the last good level stays.
-    fn reload(&mut self) {
-        let (start, mut at_fault) = (Instant::now(), None);
-        match self.args.level.load() {
+    fn enter(&mut self, loaded: Result<Level>) {
+        match loaded {
             Ok(level) => {
                 (self.level, self.overlay.fault) = (level, None);
                 self.viewer.enter(&self.level.world);
@@ -190,11 +190,8 @@ impl App<'_> {
             Err(error) => {
                 console::say(format_args!("error: {error}"));
                 self.overlay.fault = Some(error.to_string());
-                // The fault may be in a file that the level did not name before.
-                at_fault = error.file().map(Path::to_owned);
             }
         }
-        self.watcher = Watcher::new(self.level.files.iter().cloned().chain(at_fault).collect(), start.elapsed());
     }
 
     fn finish_recording(&mut self) {

@@ -109,12 +109,15 @@ impl Overlay {
 /// The order and whatever else is not as usual.
 pub fn modes(viewer: &Viewer) -> String {
     let (settings, lesson) = (&viewer.settings, &viewer.lesson);
+    let (usual, samples) = (farside::Settings::default(), format!("samples {}", settings.samples));
     let unusual = [
         (settings.splits != Splits::Exact, settings.sort.name()),
         (true, if settings.portals { "portals on" } else { "portals off" }),
         (!settings.trim, "trim off"),
         (!settings.light, "light off"),
-        (settings.filter != farside::Filter::Nearest, settings.filter.name()),
+        (settings.filter != usual.filter, settings.filter.name()),
+        (settings.samples != usual.samples, &samples),
+        (settings.engine != usual.engine, settings.engine.name()),
         (lesson.view != View::Plain, lesson.view.name()),
         (lesson.frozen.is_some(), "culling frozen"),
         (lesson.progress.is_some(), "painting slowly"),
@@ -130,9 +133,9 @@ fn status(world: &World, viewer: &Viewer, outcome: &Outcome) -> Vec<String> {
     let steering = match &viewer.pilot {
         Pilot::Tour(_) => "tour".to_owned(),
         Pilot::Camera(named) => named.name.clone(),
-        Pilot::User => format!("{:?}", viewer.mover.gait).to_lowercase(),
+        Pilot::User => format!("{:?}", viewer.walker.gait).to_lowercase(),
     };
-    let place = world.place_name(viewer.mover.camera.pose.position).map_or(String::new(), |name| format!("{name} "));
+    let place = world.place_name(viewer.walker.camera.pose.position).map_or(String::new(), |name| format!("{name} "));
     let sectors = match (outcome.stats.sectors, world.sector_count()) {
         (Some(seen), total) => format!("sectors {seen}/{total}  "),
         (None, 0) => String::new(),

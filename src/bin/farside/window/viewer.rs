@@ -2,10 +2,9 @@
 
 use farside::scene::{CameraPath, NamedCamera, SortKey};
 use farside::teach::{Lesson, Stereo, View};
-use farside::{Camera, Filter, Result, Settings, Splits, World};
+use farside::{Camera, Filter, Gait, Result, Settings, Splits, Walker, World};
 
 use super::input::{Action, Held};
-use super::motion::{Gait, Mover};
 use crate::cli::WindowArgs;
 use crate::route;
 use crate::size::Size;
@@ -27,7 +26,7 @@ pub enum Pilot {
 pub struct Viewer {
     pub settings: Settings,
     pub lesson: Lesson,
-    pub mover: Mover,
+    pub walker: Walker,
     pub pilot: Pilot,
     pub scale: f64,
     pub shows_overlay: bool,
@@ -57,7 +56,7 @@ impl Viewer {
         let mut viewer = Self {
             settings: Settings { time: route.time, ..settings },
             lesson: args.lesson.lesson(world, route)?,
-            mover: Mover::new(world, route.still(world, size, 0.0)?.camera, is_walkable),
+            walker: Walker::new(world, route.still(world, size, 0.0)?.camera, is_walkable),
             pilot: Pilot::User,
             scale: args.scale,
             shows_overlay: true,
@@ -86,7 +85,7 @@ impl Viewer {
     /// Hands the camera to the user, where it is.
     fn take_over(&mut self, world: &World) {
         if std::mem::replace(&mut self.pilot, Pilot::User) != Pilot::User {
-            self.mover = Mover::new(world, self.mover.camera, self.is_walkable);
+            self.walker = Walker::new(world, self.walker.camera, self.is_walkable);
         }
     }
 
@@ -103,6 +102,7 @@ impl Viewer {
             Action::Trim => settings.trim ^= true,
             Action::Light => settings.light ^= true,
             Action::Filter => settings.filter = next(&Filter::ALL, settings.filter),
+            Action::Samples => settings.samples = next(&Settings::SAMPLES, settings.samples),
             Action::View => lesson.view = next(&View::ALL, lesson.view),
             Action::Wipe => {
                 let others = Splits::ALL.into_iter().filter(|&splits| splits != settings.splits).map(Some);
@@ -114,7 +114,7 @@ impl Viewer {
                 lesson.wipe = lesson.wipe.map(|(splits, share)| (splits, (share + by).clamp(0.0, 1.0)))
             }
             Action::Errors => lesson.errors ^= true,
-            Action::Freeze => lesson.frozen = lesson.frozen.xor(Some(self.mover.camera)),
+            Action::Freeze => lesson.frozen = lesson.frozen.xor(Some(self.walker.camera)),
             Action::Slowly => lesson.progress = lesson.progress.xor(Some(0.0)),
             Action::Stereo => {
                 let stereo = next(
@@ -125,14 +125,14 @@ impl Viewer {
             }
             Action::Gait => {
                 self.take_over(world);
-                self.mover.gait = next(&[Gait::Walk, Gait::Fly, Gait::Orbit], self.mover.gait);
+                self.walker.gait = next(&[Gait::Walk, Gait::Fly, Gait::Orbit], self.walker.gait);
             }
             Action::Tour if !was_touring => self.start_tour(world, self.settings.time),
             Action::Camera(index) => self.go_to(world, index),
             Action::NextCamera => self.go_to(world, (self.last_camera + 1) % world.cameras().len().max(1)),
             Action::Zoom(steps) => {
                 self.take_over(world);
-                self.mover.zoom(world, steps);
+                self.walker.zoom(world, steps);
             }
             Action::Scale(by) => self.scale = (self.scale + by).clamp(0.125, 1.0),
             Action::Clock => self.is_stopped ^= true,
@@ -158,7 +158,7 @@ impl Viewer {
     }
 
     pub fn advance(&mut self, world: &World, held: &Held, seconds: f64) {
-        if held.is_active() {
+        if held.steering.is_active() {
             self.take_over(world);
         }
         // Slow painting is of one frame, so the clock waits for it.
@@ -170,19 +170,19 @@ impl Viewer {
         self.lesson.wipe = self.lesson.wipe.map(|(splits, share)| (splits, held.wipe.unwrap_or(share)));
         let time = self.settings.time;
         match (&self.pilot, self.tour.as_ref().or(world.tour())) {
-            (Pilot::Camera(named), _) => self.mover.camera = world.camera_at(named, time),
+            (Pilot::Camera(named), _) => self.walker.camera = world.camera_at(named, time),
             (Pilot::Tour(since), Some(tour)) => {
                 let (start, end) = (tour.frames[0].0, tour.frames[tour.frames.len() - 1].0);
                 let camera =
                     Camera::from(tour.pose_at(start + (time - since).rem_euclid((end - start).max(f64::EPSILON))));
-                self.mover.camera = Camera { fov: self.tour_fov.unwrap_or(camera.fov), ..camera };
+                self.walker.camera = Camera { fov: self.tour_fov.unwrap_or(camera.fov), ..camera };
             }
-            _ => self.mover.advance(world, held, seconds),
+            _ => self.walker.advance(world, &held.steering, seconds),
         }
         if let Some(recording) =
             self.recording.as_mut().filter(|recording| recording.frames.len() < farside::limits::PATH_POSES)
         {
-            recording.frames.push((time, self.mover.camera.pose));
+            recording.frames.push((time, self.walker.camera.pose));
         }
     }
 }
@@ -206,7 +206,7 @@ mod tests {
         let (world, mut viewer) = open("three-rooms");
         let place_after = |viewer: &mut Viewer, seconds| {
             viewer.advance(&world, &Held::default(), seconds);
-            viewer.mover.camera.pose.position.with_y(0.0)
+            viewer.walker.camera.pose.position.with_y(0.0)
         };
         let (start, moved) = (place_after(&mut viewer, 0.0), place_after(&mut viewer, 2.0));
         assert!(start.distance(moved) > 0.5);
@@ -233,7 +233,13 @@ mod tests {
     fn a_recording_holds_each_frame_and_reads_back_the_same() {
         let (world, mut viewer) = open("three-rooms");
         viewer.recording = Some(CameraPath::default());
-        (0..5).for_each(|_| viewer.advance(&world, &Held { turn: 1.0, ..Held::default() }, 0.1));
+        (0..5).for_each(|_| {
+            viewer.advance(
+                &world,
+                &Held { steering: farside::Steering { turn: 1.0, ..Default::default() }, wipe: None },
+                0.1,
+            )
+        });
         let recording = viewer.recording.unwrap();
         assert_eq!(recording.frames.len(), 5);
         assert_eq!(CameraPath::from_csv(&recording.to_csv()).unwrap(), recording);

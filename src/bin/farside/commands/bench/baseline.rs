@@ -25,6 +25,12 @@ struct Saved {
     mean_ms: f64,
 }
 
+impl Baseline {
+    pub fn setups(&self) -> impl Iterator<Item = &Setup> {
+        self.runs.iter().map(|saved| &saved.setup)
+    }
+}
+
 pub fn load(path: &Path) -> Result<Baseline> {
     let not_ours = |error| Error::new(format!("not a result of `farside bench --json`: {error}"));
     match serde_json::from_str::<Baseline>(&farside::files::text(path)?).map_err(not_ours) {

@@ -3,10 +3,13 @@
 mod baseline;
 mod output;
 mod results;
+mod sweep;
 
 use farside::{Error, InstructionSet, Renderer, Result, Settings, Stats, World};
 
+use self::baseline::Baseline;
 use self::results::{Machine, Results, Run, Setup};
+use self::sweep::Point;
 use super::milliseconds;
 use crate::cli::{self, BenchArgs};
 use crate::console;
@@ -31,7 +34,7 @@ struct Trial {
 
 pub fn run(args: &BenchArgs) -> Result<()> {
     let baseline = args.baseline.as_deref().map(baseline::load).transpose()?;
-    let (mut trials, level) = (trials(args), args.level.load()?);
+    let (mut trials, level) = (trials(args, baseline.as_ref())?, args.level.load()?);
     let outputs = [&args.csv, &args.report].into_iter().flatten().map(|path| path.as_path());
     args.route.protect(&level, args.baseline.as_deref(), outputs)?;
     let shots = args.route.shots(&level.world, trials[0].size, FRAMES)?;
@@ -77,34 +80,8 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     verdict.unwrap_or(Ok(()))
 }
 
-/// Every combination of the lists. Later options vary faster.
-fn trials(args: &BenchArgs) -> Vec<Trial> {
-    type Point = (Settings, Size, usize, InstructionSet);
-    fn sweep<T: Copy>(points: &mut Vec<Point>, values: &[T], set: impl Fn(&mut Point, T)) {
-        let with = |mut point: Point, value: T| {
-            set(&mut point, value);
-            point
-        };
-        if !values.is_empty() {
-            *points = points
-                .iter()
-                .flat_map(|&point| values.iter().map(move |&value| (point, value)))
-                .map(|(point, value)| with(point, value))
-                .collect();
-        }
-    }
-    let (frame, points) = (
-        &args.frame,
-        &mut vec![(args.frame.unswept(), Size::LARGE, rayon::current_num_threads(), InstructionSet::default())],
-    );
-    sweep(points, &frame.size, |point, size| point.1 = size);
-    sweep(points, &args.level.threads, |point, threads| point.2 = threads as usize);
-    sweep(points, &frame.simd, |point, instructions| point.3 = instructions);
-    sweep(points, &frame.filter, |point, filter| point.0.filter = filter);
-    sweep(points, &frame.splits, |point, splits| point.0.splits = splits);
-    sweep(points, &frame.trim, |point, trim| point.0.trim = trim);
-    sweep(points, &frame.portals, |point, portals| point.0.portals = portals);
-    let trial = |&(settings, size, threads, instructions): &Point| Trial {
+fn trials(args: &BenchArgs, baseline: Option<&Baseline>) -> Result<Vec<Trial>> {
+    let trial = |Point { settings, size, threads, instructions }| Trial {
         settings,
         size,
         threads,
@@ -112,7 +89,7 @@ fn trials(args: &BenchArgs) -> Vec<Trial> {
         renderer: Renderer::with_instructions(instructions),
         frames: Vec::new(),
     };
-    points.iter().map(trial).collect()
+    Ok(sweep::points(args, baseline)?.into_iter().map(trial).collect())
 }
 
 impl Trial {
@@ -131,9 +108,9 @@ impl Trial {
     }
 
     fn setup(&self) -> Setup {
-        let Settings { splits, sort, portals, trim, light, filter, .. } = self.settings;
+        let Settings { engine, splits, sort, portals, trim, light, filter, samples, .. } = self.settings;
         let (filter, size, simd) =
             (filter.name().to_owned(), self.size.to_string(), self.instructions.name().to_owned());
-        Setup { splits, sort, portals, trim, light, filter, size, threads: self.threads, simd }
+        Setup { engine, splits, sort, portals, trim, light, filter, samples, size, threads: self.threads, simd }
     }
 }

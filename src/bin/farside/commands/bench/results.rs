@@ -1,7 +1,7 @@
 //! A benchmark's figures, as `--json` prints them and `--baseline` reads them back.
 
 use farside::scene::SortKey;
-use farside::{Splits, Stats};
+use farside::{Engine, Splits, Stats};
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
@@ -43,6 +43,8 @@ impl Machine {
 /// What tells one run from another.
 #[derive(Serialize, Deserialize, Clone, PartialEq)]
 pub struct Setup {
+    #[serde(default)]
+    pub engine: Engine,
     pub splits: Splits,
     #[serde(default)]
     pub sort: SortKey,
@@ -50,19 +52,28 @@ pub struct Setup {
     pub trim: bool,
     pub light: bool,
     pub filter: String,
+    /// A result that does not say had one.
+    #[serde(default = "one")]
+    pub samples: usize,
     pub size: String,
     pub threads: usize,
     pub simd: String,
 }
 
+fn one() -> usize {
+    1
+}
+
 impl Setup {
-    pub fn words(&self) -> [String; 9] {
+    pub fn words(&self) -> [String; 11] {
         let switch = |name: &str, on: bool| format!("{name} {}", if on { "on" } else { "off" });
-        let threads = format!("{} thread{}", self.threads, if self.threads == 1 { "" } else { "s" });
+        let counted = |count: usize, what: &str| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
         [
             self.size.clone(),
-            threads,
+            counted(self.threads, "thread"),
             self.simd.clone(),
+            self.engine.name().to_owned(),
+            counted(self.samples, "sample"),
             self.filter.clone(),
             self.splits.name().to_owned(),
             switch("trim", self.trim),
@@ -151,6 +162,8 @@ mod tests {
         let (filter, size, simd) = Default::default();
         let run = Run::new(
             Setup {
+                engine: Engine::Fast,
+                samples: 1,
                 splits: Splits::Exact,
                 sort: SortKey::Farthest,
                 portals: true,

@@ -23,7 +23,7 @@ struct Comparison {
     size: String,
     frames: usize,
     modes: Vec<Mode>,
-    /// What the exact order would paint untrimmed, with portals and without.
+    /// What would be painted untrimmed, with portals and without.
     portals_on: Painted,
     portals_off: Painted,
 }
@@ -63,7 +63,7 @@ pub fn run(args: &CompareArgs) -> Result<()> {
     if args.output.as_ref().is_some_and(|output| extension(output) != "png") {
         cli::misused("the picture must end in .png");
     }
-    if args.frame.splits != [Splits::default()] {
+    if args.frame.splits.iter().any(|&splits| splits != Splits::default()) {
         console::warn(&["--splits changes nothing here: all three orders are compared".to_owned()]);
     }
     of(&args.level.load()?, args)
@@ -79,7 +79,7 @@ pub fn of(level: &Level, args: &CompareArgs) -> Result<()> {
         settings,
         size,
         renderer: Renderer::with_instructions(instructions),
-        reference: Reference::default(),
+        reference: Reference::with_instructions(instructions),
     };
     let comparison = study.compare(level.name.clone())?;
     args.output
@@ -147,7 +147,8 @@ impl Study<'_> {
     fn untrimmed(&mut self, portals: bool) -> Result<Painted> {
         let frames = 0..self.shots.len();
         let count = |frame: usize| {
-            let settings = Settings { portals, trim: false, ..self.settings(frame, Splits::Exact) };
+            // Untrimmed, every order paints the same polygons, and this one need not settle their crossings.
+            let settings = Settings { portals, trim: false, samples: 1, ..self.settings(frame, Splits::Off) };
             self.renderer.count(self.world, &self.shots[frame].camera, &settings, self.size.0)
         };
         Ok(Painted::of(&frames.map(count).collect::<Result<Vec<_>>>()?))

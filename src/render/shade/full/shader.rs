@@ -1,0 +1,326 @@
+//! Collects the pixels of faces that are shaded alike, and shades them a vector at a time.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::{DVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use super::physical::{self, Points, Seen};
+use super::pixels::{Attribute, Corners, Pixels, Values};
+use super::sampler::{Coordinates, Sampler};
+use crate::render::frame::Frame;
+use crate::render::shade::face::{Face, at_corners};
+use crate::render::shade::lamps::{Arrival, Lamps, arriving};
+use crate::render::shade::probe::Probe;
+use crate::render::shade::target::{Fine, Glass, Target};
+use crate::render::shade::vectors::{Triple, each, one_minus, saturate};
+use crate::render::visibility::{Draw, DrawList};
+use crate::scene::{Alpha, Material, MaterialId, Shading};
+
+/// What all the faces of a batch have in common.
+#[derive(Clone, Copy, PartialEq)]
+struct Recipe {
+    material: MaterialId,
+    light: Light,
+    has_lightmap: bool,
+    has_lamps: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Light {
+    /// There is none, or the tint has it already.
+    InTint,
+    /// It multiplies the stored colour.
+    Plain,
+    Physical,
+}
+
+#[derive(Default)]
+pub struct FullShader {
+    recipe: Option<Recipe>,
+    probe: Probe,
+    pixels: Box<Pixels>,
+    values: Box<AllValues>,
+}
+
+/// Each attribute of [`Corners`] at each pixel.
+#[derive(Default)]
+struct AllValues {
+    tint: Values,
+    uv: Values,
+    uv_steps: [Values; 2],
+    light: Values,
+    normal: Values,
+    position: Values,
+    tangents: [Values; 2],
+}
+
+/// What is being drawn, and the lamps that shine on it.
+type Setting<'a> = (&'a Frame<'a>, &'a Lamps);
+
+impl FullShader {
+    /// Adds a draw. It may not be painted until the next [`flush`](Self::flush).
+    #[inline(always)]
+    pub fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        setting: Setting,
+        face: &Face,
+        has_lamps: bool,
+        (draws, draw): (&DrawList, &Draw),
+        target: &mut Target,
+    ) {
+        let frame = setting.0;
+        let recipe = Recipe::of(frame, face, has_lamps);
+        let has_new_probe = recipe.light == Light::Physical && self.probe != face.view.probe;
+        if self.recipe != Some(recipe) || has_new_probe || !self.pixels.has_room_for_a_face() {
+            self.flush(simd, setting, target);
+            (self.recipe, self.probe) = (Some(recipe), face.view.probe);
+        }
+        let barycentric = face.barycentric();
+        recipe.fill_in(frame, face, self.pixels.add_face(&barycentric));
+
+        let origin = DVec2::new(target.corner[0].into(), target.corner[1].into()) + 0.5 - frame.pixel_view.lens.centre;
+        draws.for_each_stamp(
+            simd,
+            draw,
+            #[inline(always)]
+            |stamp| {
+                if !self.pixels.has_room_for_a_stamp() {
+                    self.flush(simd, setting, target);
+                }
+                self.pixels.add_stamp(&barycentric, &target.grid, origin, stamp);
+            },
+        );
+    }
+
+    #[inline(always)]
+    pub fn flush<S: Simd>(&mut self, simd: S, setting: Setting, target: &mut Target) {
+        if let Some(recipe) = self.recipe.filter(|_| self.pixels.count > 0) {
+            self.paint(simd, setting, recipe, target);
+            self.pixels.restart();
+        }
+    }
+
+    #[simd]
+    fn paint<S: Simd>(&mut self, simd: S, setting: Setting, recipe: Recipe, target: &mut Target) {
+        let (frame, lamps) = setting;
+        let material = &frame.world.assets.materials[recipe.material];
+        let samplers = samplers(frame, recipe);
+        let has_maps = samplers.iter().any(Option::is_some);
+        self.pixels.put_in_perspective();
+        self.values.evaluate(frame, &self.pixels, recipe, has_maps, samplers[2].is_some());
+
+        let (values, lanes) = (&self.values, S::f32s::LEN);
+        let (white, zero) = (Triple::splat(simd, Vec3::ONE), [S::f32s::splat(simd, 0.0); 4]);
+        for first in (0..self.pixels.count).step_by(lanes) {
+            let mut coordinates = Coordinates { uv: zero, across: zero, down: zero };
+            if has_maps {
+                coordinates.uv = values.uv.four(simd, first);
+                coordinates.across = values.uv_steps[0].four(simd, first);
+                coordinates.down = values.uv_steps[1].four(simd, first);
+            }
+
+            // The base colour, in the material's own colour space.
+            let [red, green, blue, mut alpha] = values.tint.four(simd, first);
+            let mut colour = each!(Triple::<S>(red, green, blue), |channel| channel.max(0.0));
+            if let Some(sampler) = &samplers[0] {
+                let texel = sampler.read(simd, &coordinates);
+                colour = colour * if material.is_linear { texel.colour.decoded() } else { texel.colour };
+                alpha *= texel.alpha;
+            }
+
+            let seen = if let (Light::Physical, Some(physical)) = (recipe.light, material.physical()) {
+                let points = Points {
+                    colour: if material.is_linear { colour } else { colour.decoded() },
+                    normal: values.normal.three(simd, first),
+                    position: values.position.three(simd, first),
+                    tangents: match samplers[2] {
+                        Some(_) => [values.tangents[0].three(simd, first), values.tangents[1].three(simd, first)],
+                        None => [white; 2],
+                    },
+                    baked_light: if recipe.has_lightmap { Some(values.light.three(simd, first)) } else { None },
+                };
+                let (probe, lamps) = (&self.probe, recipe.has_lamps.then_some(lamps));
+                let shader =
+                    physical::Shader { material: physical, maps: &samplers[1..], probe, lamps, eye: frame.view.eye };
+                shader.shade(simd, &points, &coordinates)
+            } else {
+                let stored = if material.is_linear { colour.encoded() } else { colour };
+                let lit = if recipe.light == Light::Plain {
+                    stored * values.plain_light(simd, setting, recipe, first)
+                } else {
+                    stored
+                };
+                let clear =
+                    S::f32s::splat(simd, material.physical().map_or(0.0, |physical| physical.transmission.min(1.0)));
+                Seen { colour: lit.times(one_minus::<S>(clear)), through: stored.times(clear) }
+            };
+            write(simd, material, &seen, alpha, &self.pixels, first, target);
+        }
+    }
+}
+
+impl Recipe {
+    #[inline(always)]
+    fn of(frame: &Frame, face: &Face, has_lamps: bool) -> Self {
+        let has_lightmap = face.lightmap.is_some();
+        let light = match face.material.shading {
+            _ if !face.takes_light(frame) => Light::InTint,
+            Shading::Physical(_) => Light::Physical,
+            _ if has_lamps || has_lightmap || face.material.is_linear => Light::Plain,
+            _ => Light::InTint,
+        };
+        Self { material: face.material_id, light, has_lightmap, has_lamps }
+    }
+
+    #[inline(always)]
+    fn needs_normals(self) -> bool {
+        self.light == Light::Physical || self.has_lamps
+    }
+
+    #[inline(always)]
+    fn fill_in(self, frame: &Frame, face: &Face, corners: &mut Corners) {
+        let (material, body) = (face.material, &face.view.body);
+        let mut tints = face.tints();
+        if self.light == Light::InTint && frame.settings.light && !material.is_linear {
+            let lit = face.lit_colours(frame);
+            tints = at_corners([0, 1, 2], |corner| lit[corner].extend(tints[corner].w));
+        }
+        corners.tint = Attribute::new(tints);
+
+        let vertices = &body.shape.vertices;
+        if material.texture.is_some() || self.light == Light::Physical {
+            let both = |vertex| Vec4::from((vertices.uv(vertex), vertices.second_uv(vertex)));
+            corners.uv = Attribute::new(at_corners(face.basis, both));
+        }
+        if let Some(lightmap) = face.lightmap {
+            corners.light = Attribute::of_three(at_corners(face.positions(), |corner| {
+                lightmap.place(corner).as_vec2().extend(0.0)
+            }));
+            corners.lightmap = lightmap.image;
+            let baked = if self.light == Light::Plain { face.stored_tints()[0] } else { Vec3::ONE };
+            corners.unbake = baked.max(Vec3::splat(1e-3)).recip().extend(0.0);
+        } else if self.light == Light::Plain {
+            corners.light = Attribute::of_three(face.lights());
+        }
+        if self.needs_normals() {
+            let from_eye = |corner| (body.transform.transform_point3(corner) - frame.view.eye).as_vec3();
+            let positions = at_corners(face.positions(), from_eye);
+            corners.position = Attribute::of_three(positions);
+            corners.normal = Attribute::of_three(face.normals());
+            if let Some(map) = material.physical().and_then(|physical| physical.normal_map.as_ref()) {
+                let own_set =
+                    |vertex| if map.uses_second_uv { vertices.second_uv(vertex) } else { vertices.uv(vertex) };
+                let uvs = at_corners(face.basis, |vertex| map.uv_transform.transform_point2(own_set(vertex)));
+                corners.tangents =
+                    tangents(positions, uvs).map(|tangent| tangent.extend(0.0) * face.surface.side.sign());
+            }
+        }
+    }
+}
+
+/// The directions on a face in which `u` rises and `v` falls.
+#[inline(always)]
+fn tangents([a, b, c]: [Vec3; 3], [at_a, at_b, at_c]: [Vec2; 3]) -> [Vec3; 2] {
+    let (second, third) = (at_b - at_a, at_c - at_a);
+    let sign = second.perp_dot(third).signum();
+    let along_u = (b - a) * third.y - (c - a) * second.y;
+    let along_v = (c - a) * second.x - (b - a) * third.x;
+    [along_u.normalize_or_zero() * sign, along_v.normalize_or_zero() * -sign]
+}
+
+/// For each of a material's [`maps`](Material::maps) that is in use.
+fn samplers<'a>(frame: &Frame<'a>, recipe: Recipe) -> [Option<Sampler<'a>>; 6] {
+    let assets = &frame.world.assets;
+    let (maps, mipmaps) = (assets.materials[recipe.material].maps(), assets.mipmaps(recipe.material));
+    std::array::from_fn(|index| {
+        let map = maps[index].filter(|_| index == 0 || recipe.light == Light::Physical)?;
+        Some(Sampler { map, mipmap: mipmaps[index]?, filter: frame.settings.filter })
+    })
+}
+
+impl AllValues {
+    #[inline(always)]
+    fn evaluate(&mut self, frame: &Frame, pixels: &Pixels, recipe: Recipe, has_maps: bool, has_normal_map: bool) {
+        pixels.evaluate(&mut self.tint, |face, shares| face.tint.at(shares));
+        if has_maps {
+            pixels.evaluate(&mut self.uv, |face, shares| face.uv.at(shares));
+            pixels.evaluate(&mut self.uv_steps[0], |face, shares| face.uv_step(shares, 0));
+            pixels.evaluate(&mut self.uv_steps[1], |face, shares| face.uv_step(shares, 1));
+        }
+        if recipe.has_lightmap {
+            let lightmaps = &frame.world.level.lightmaps;
+            let baked =
+                |face: &Corners, shares| lightmaps.light(&face.lightmap, face.light.at(shares).xy()).extend(0.0);
+            pixels.evaluate(&mut self.light, |face, shares| baked(face, shares) * face.unbake);
+        } else if recipe.light == Light::Plain {
+            pixels.evaluate(&mut self.light, |face, shares| face.light.at(shares));
+        }
+        if recipe.needs_normals() {
+            pixels.evaluate(&mut self.normal, |face, shares| face.normal.at(shares));
+            pixels.evaluate(&mut self.position, |face, shares| face.position.at(shares));
+        }
+        if has_normal_map {
+            pixels.evaluate(&mut self.tangents[0], |face, _| face.tangents[0]);
+            pixels.evaluate(&mut self.tangents[1], |face, _| face.tangents[1]);
+        }
+    }
+
+    /// The light that multiplies stored colours: the probe's or the light map's, and the lamps'.
+    #[inline(always)]
+    fn plain_light<S: Simd>(&self, simd: S, (frame, lamps): Setting, recipe: Recipe, first: usize) -> Triple<S> {
+        let mut light = self.light.three(simd, first);
+        if recipe.has_lamps {
+            let (normal, position) = (self.normal.three(simd, first).normalized(), self.position.three(simd, first));
+            for lamp in lamps.iter() {
+                if let Some(Arrival { direction, colour }) = arriving(simd, lamp, frame.view.eye, position) {
+                    let falling = colour.times(normal.dot(direction).max(0.0));
+                    light = light + if lamp.is_linear() { falling.encoded() } else { falling };
+                }
+            }
+        }
+        light
+    }
+}
+
+/// Writes a vector of the batch's pixels.
+#[inline(always)]
+fn write<S: Simd>(
+    simd: S,
+    material: &Material,
+    seen: &Seen<S>,
+    alpha: S::f32s,
+    pixels: &Pixels,
+    first: usize,
+    target: &mut Target,
+) {
+    let wanted = pixels.list[first..pixels.count].iter().take(S::f32s::LEN).enumerate();
+    let colour = each!(seen.colour, |channel| saturate::<S>(channel) * 255.0 + 0.5);
+    if !material.is_glass() {
+        let [red, green, blue] = whole(colour);
+        let colours = (red << 16) | (green << 8) | blue;
+        for (lane, pixel) in wanted {
+            target.cover(simd, [pixel.x.into(), pixel.y.into()], pixel.samples, colours[lane]);
+        }
+        return;
+    }
+    let alpha = if material.alpha == Alpha::Blend { saturate::<S>(alpha) } else { S::f32s::splat(simd, 1.0) };
+    let keep = whole(each!(seen.through, |through| saturate::<S>((through - 1.0) * alpha + 1.0) * 65535.0));
+    let add = whole(colour.times(alpha * 256.0));
+    let fine = |[red, green, blue]: &[S::u32s; 3], lane: usize| {
+        Fine::from(blue[lane] | green[lane] << 16) | Fine::from(red[lane]) << 32
+    };
+    for (lane, pixel) in wanted {
+        target.blend(
+            simd,
+            [pixel.x.into(), pixel.y.into()],
+            pixel.samples,
+            Glass { keep: fine(&keep, lane), add: fine(&add, lane) },
+        );
+    }
+}
+
+#[inline(always)]
+fn whole<S: Simd>(Triple(red, green, blue): Triple<S>) -> [S::u32s; 3] {
+    [red.to_int::<S::i32s>().bitcast(), green.to_int::<S::i32s>().bitcast(), blue.to_int::<S::i32s>().bitcast()]
+}

@@ -1,0 +1,372 @@
+//! The whole renderer again, as a lecture would give it: plain, scalar, and in this order.
+//!
+//! 1. **Portals.** From the eye's sector, look through each portal into the next, in an ever narrower frustum.
+//! 2. **The BSP walk.** At each plane take the far side, then what lies in the plane, then the eye's side.
+//! 3. **Clipping.** Cut each polygon down to the frustum, and project it.
+//! 4. **Scanline fill.** Paint it over whatever is there.
+//!
+//! There is no z-buffer, and no test of any kind at a pixel: the order alone makes the picture right. This is the
+//! definition that the fast renderer is tested against.
+
+use std::time::Duration;
+
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3, Vec4};
+
+use super::barycentric::Barycentric;
+use super::frame::Frame;
+use super::list::List;
+use super::shade::face::{BodyView, Face};
+use super::stats::{Stages, Stats, Stopwatch};
+use super::tiles::Rows;
+use super::view::Outline;
+use crate::error::Result;
+use crate::geometry::{Bounds, Location, Partition, Piece, Plane, Side, partition, polygon, tolerance};
+use crate::limits;
+use crate::scene::{Alpha, Mapping, Texture};
+use crate::world::bodies::{BodyId, Surface};
+use crate::world::level::sectors::Sectors;
+
+/// Steps 1 to 3: lists the polygons that may show, far to near.
+pub fn list_polygons(frame: &Frame, list: &mut List) -> Result<()> {
+    let level = &frame.world.level;
+    let is_seen = groups_seen_through_portals(frame);
+    list_far_to_near(frame, &|face| is_seen[level.faces[face as usize].group as usize], list)
+}
+
+// ---------------------------------------------------------------------------------------------------------------------
+// 1. Portals
+
+/// A hall of many doorways has more chains of portals than are worth following. Everything is then drawn.
+const MOST_PORTALS: usize = 20_000;
+const LONGEST_CHAIN: usize = 200;
+
+/// For each of the level's groups of faces, whether it is in a sector that can be seen.
+fn groups_seen_through_portals(frame: &Frame) -> Vec<bool> {
+    let level = &frame.world.level;
+    let everything = vec![true; level.groups.len()];
+    let Some(sectors) = level.named_sectors.as_ref().filter(|_| frame.settings.portals) else { return everything };
+    let mut eye_sectors = Vec::new();
+    sectors.locate(&level.faces, frame.view.eye, &mut eye_sectors);
+
+    let is_seen = vec![false; level.groups.len()];
+    let mut sight = Sight { sectors, eye: frame.view.eye, is_seen, chain: Vec::new(), portals: 0, gave_up: false };
+    for &sector in &eye_sectors {
+        sight.look_into(sector, &frame.view.frustum(frame.view.frame));
+    }
+    if eye_sectors.is_empty() || sight.gave_up { everything } else { sight.is_seen }
+}
+
+struct Sight<'a> {
+    sectors: &'a Sectors,
+    eye: DVec3,
+    is_seen: Vec<bool>,
+    /// The portals that are being looked through, each as a sector and its number there.
+    chain: Vec<(u32, usize)>,
+    portals: usize,
+    gave_up: bool,
+}
+
+impl Sight<'_> {
+    /// The portal recursion.
+    fn look_into(&mut self, sector: u32, frustum: &[Plane]) {
+        let room = &self.sectors.rooms[sector as usize];
+        room.units.iter().for_each(|&group| self.is_seen[group as usize] = true);
+        // Through a gap in a sector's walls, anything might be seen.
+        self.gave_up |= room.leaks || self.portals > MOST_PORTALS || self.chain.len() > LONGEST_CHAIN;
+
+        for (number, portal) in room.openings.iter().enumerate() {
+            let height = portal.plane.distance(self.eye);
+            let is_in_doorway = height.abs() <= self.sectors.reach;
+            let faces_away = height < 0.0 && !portal.two_way && !is_in_doorway;
+            if self.gave_up || faces_away || self.chain.contains(&(sector, number)) {
+                continue;
+            }
+            // The part of the portal within the frustum is the window into the next sector.
+            let narrower = match polygon::within(&portal.ring, frustum.iter().copied(), 0.0) {
+                _ if is_in_doorway => frustum.to_vec(),
+                Some(window) => frustum_through(self.eye, &window),
+                None => continue,
+            };
+            self.portals += 1;
+            self.chain.push((sector, number));
+            self.look_into(portal.to, &narrower);
+            self.chain.pop();
+        }
+    }
+}
+
+/// A plane through the eye and each edge of a window, facing in.
+fn frustum_through(eye: DVec3, window: &[DVec3]) -> Vec<Plane> {
+    let inside = polygon::centre(window);
+    let side = |(from, to): (DVec3, DVec3)| {
+        // Clipping can leave an edge so short that its direction is only rounding.
+        let normal = (from - eye).normalize().cross((to - eye).normalize());
+        let plane = Plane::through(eye, normal.normalize());
+        (normal.length() > 1e-9).then(|| plane.towards(plane.side(inside)))
+    };
+    polygon::edges(window).filter_map(side).collect()
+}
+
+// ---------------------------------------------------------------------------------------------------------------------
+// 2. The BSP walk
+
+/// With more loose polygons than this in one cell of space, it is first halved.
+const CROWD: usize = 24;
+
+/// A polygon that is not in the level's BSP tree, such as a moving object's. It is sent down the tree each frame.
+type Loose = Piece<LooseFace>;
+
+#[derive(Clone, Copy)]
+struct LooseFace {
+    surface: Surface,
+    plane: Plane,
+    /// How far it may be from a plane and still lie in it.
+    slack: f64,
+}
+
+/// Lists, far to near, the instances and those of the level's faces that `is_wanted` names.
+pub fn list_far_to_near(frame: &Frame, is_wanted: &dyn Fn(u32) -> bool, list: &mut List) -> Result<()> {
+    list.clear();
+    let frustum = frame.view.frustum(frame.view.frame);
+    let loose = loose_polygons(frame, &frustum, is_wanted)?;
+    let thickness = tolerance::cut(&frame.world.bounds().union(Bounds::around([frame.view.eye])));
+    Walk { frame, frustum, is_wanted, thickness, steps: 0, outline: Outline::default(), list }.walk(0, loose)
+}
+
+struct Walk<'a> {
+    frame: &'a Frame<'a>,
+    frustum: [Plane; 4],
+    is_wanted: &'a dyn Fn(u32) -> bool,
+    thickness: f64,
+    steps: usize,
+    outline: Outline,
+    list: &'a mut List,
+}
+
+impl Walk<'_> {
+    /// The BSP walk. Nothing on the far side of a plane can hide anything on the eye's side, so the far side goes first.
+    fn walk(&mut self, node: u32, loose: Vec<Loose>) -> Result<()> {
+        let tree = &self.frame.world.level.bsp;
+        let in_view = tree.nodes.get(node as usize).filter(|node| tree.bounds(node).is_within(&self.frustum));
+        let Some(node) = in_view else { return self.walk_loose(loose, 0) };
+        let near = node.plane.side(self.frame.view.eye);
+        let far = near.opposite();
+        let Partition { mut sides, on, .. } = self.divide(loose, &node.plane, node.has_fragments())?;
+
+        self.walk(node.children[far], std::mem::take(&mut sides[far]))?;
+
+        let fragments = tree.seen_from(node, near).iter().filter(|fragment| (self.is_wanted)(fragment.face));
+        let own =
+            fragments.map(|part| (Surface { body: BodyId::LEVEL, face: part.face, side: part.side }, tree.ring(part)));
+        self.add_coplanar(own.chain(on.iter().map(|piece| (piece.of.surface, &piece.ring[..]))).collect());
+
+        self.walk(node.children[near], std::mem::take(&mut sides[near]))
+    }
+
+    /// The same walk below the tree's leaves, where the planes are chosen on the way.
+    fn walk_loose(&mut self, loose: Vec<Loose>, depth: usize) -> Result<()> {
+        let Some(middle) = loose.get(loose.len() / 2) else { return Ok(()) };
+        limits::check(depth, limits::TEXTBOOK_DEPTH, "planes within each other in the textbook renderer")?;
+        let halving = halving_plane(&loose);
+        let plane = halving.unwrap_or(middle.of.plane);
+        let near = plane.side(self.frame.view.eye);
+        let Partition { mut sides, on, .. } = self.divide(loose, &plane, halving.is_none())?;
+
+        self.walk_loose(std::mem::take(&mut sides[near.opposite()]), depth + 1)?;
+        self.add_coplanar(on.iter().map(|piece| (piece.of.surface, &piece.ring[..])).collect());
+        self.walk_loose(std::mem::take(&mut sides[near]), depth + 1)
+    }
+
+    /// Sends each polygon to its side of a plane, and cuts those that reach across it.
+    fn divide(&mut self, loose: Vec<Loose>, plane: &Plane, is_of_a_face: bool) -> Result<Partition<LooseFace>> {
+        self.steps += loose.len();
+        limits::check(
+            self.steps,
+            limits::TEXTBOOK_STEPS,
+            "tests of a polygon against a plane in the textbook renderer",
+        )?;
+        Ok(partition(loose, plane, self.thickness, |piece| {
+            let distances = plane.distances(&piece.ring);
+            let is_parallel = piece.ring.len() < 3 || tolerance::parallel(plane.normal, piece.of.plane.normal);
+            let is_coplanar = is_of_a_face && is_parallel && Location::of(distances, piece.of.slack) == Location::On;
+            if is_coplanar || piece.of.plane == *plane { Location::On } else { Location::of(distances, self.thickness) }
+        }))
+    }
+
+    /// No plane can order polygons that lie in one, so they go by their layers.
+    fn add_coplanar(&mut self, mut polygons: Vec<(Surface, &[DVec3])>) {
+        polygons.sort_by_key(|&(surface, _)| self.frame.bodies.layer(surface));
+        polygons.into_iter().for_each(|(surface, ring)| self.add(surface, ring));
+    }
+
+    // -----------------------------------------------------------------------------------------------------------------
+    // 3. Clipping
+
+    fn add(&mut self, surface: Surface, ring: &[DVec3]) {
+        let view = &self.frame.view;
+        let Some(clipped) = polygon::within(ring, self.frustum, 0.0) else { return };
+        let rect = view.projector(&DAffine3::IDENTITY).project(&clipped, &mut self.outline).intersection(view.frame);
+        if !rect.is_empty() {
+            let entry = self.list.entry(surface, &self.outline.points, rect);
+            self.list.entries.push(entry);
+        }
+    }
+}
+
+/// The polygons outside the BSP tree that face the eye, in world space.
+fn loose_polygons(frame: &Frame, frustum: &[Plane], is_wanted: &dyn Fn(u32) -> bool) -> Result<Vec<Loose>> {
+    let level_without_a_tree = frame.world.level.clusters.as_ref().map(|_| BodyId::LEVEL);
+    let mut loose = Vec::new();
+    for id in level_without_a_tree.into_iter().chain(frame.bodies.instances()) {
+        let body = frame.bodies.get(id);
+        if !body.bounds().is_within(frustum) || frame.window_of_box(&body.bounds()).is_empty() {
+            continue;
+        }
+        for face in (0..body.shape.len() as u32).filter(|&face| id != BodyId::LEVEL || is_wanted(face)) {
+            let ring = body.ring_in_world(face as usize);
+            let Some(plane) = polygon::plane_of_any(&ring) else { continue };
+            let side = if ring.len() < 3 { Side::Front } else { plane.side(frame.view.eye) };
+            if side == Side::Front || frame.world.assets.materials[body.shape.material(face as usize)].two_sided {
+                let slack = tolerance::coplanar(&polygon::bounds(&ring));
+                loose.push(Piece { ring, of: LooseFace { surface: Surface { body: id, face, side }, plane, slack } });
+            }
+        }
+        limits::check(loose.len(), limits::TEXTBOOK_POLYGONS, "polygons of objects in the textbook renderer")?;
+    }
+    Ok(loose)
+}
+
+/// Any plane will do for a BSP tree. One through the middle of a crowd keeps it shallow, if it cuts only a few.
+fn halving_plane(loose: &[Loose]) -> Option<Plane> {
+    let centres = Bounds::around(loose.iter().map(|piece| polygon::centre(&piece.ring)));
+    let plane = Plane::through(centres.centre(), DVec3::AXES[centres.size().max_position()]);
+    let count = |wanted| loose.iter().filter(|piece| Location::of(plane.distances(&piece.ring), 0.0) == wanted).count();
+    let is_useful =
+        || count(Location::Front) > 0 && count(Location::Back) > 0 && 2 * count(Location::Across) < loose.len();
+    (loose.len() > CROWD && is_useful()).then_some(plane)
+}
+
+// ---------------------------------------------------------------------------------------------------------------------
+// 4. Scanline fill
+
+/// Paints the list. Antialiasing is the same painting once for each of a pixel's samples, and their mean.
+pub fn paint(frame: &Frame, list: &List, mut pixels: Rows<u32>) -> Stats {
+    let mut painting = Duration::ZERO;
+    let stopwatch = Stopwatch::start(&mut painting);
+    let ([width, height], grid) = (pixels.size, frame.view.lens.grid);
+    let (mut sums, mut painted) = (vec![Vec3::ZERO; width * height], 0_usize);
+    let mut body = BodyView::of_level(frame);
+    for sample in 0..grid.samples {
+        let place = |x: usize, y: usize| grid.place(x, y * grid.samples + sample);
+        let mut canvas: Vec<Vec3> =
+            (0..width * height).map(|at| background(frame, place(at % width, at / width))).collect();
+        for entry in &list.entries {
+            body.turn_to(frame, entry.surface.body);
+            let face = Face::new(frame, &body, entry.surface);
+            let shader = Shader::new(frame, &face);
+            for row in (entry.rect.top as usize..entry.rect.bottom as usize).filter(|row| row % grid.samples == sample)
+            {
+                let y = row / grid.samples;
+                for x in span(list.outline(entry), row, grid.shifts[sample], width) {
+                    let colour = shader.colour(place(x, y));
+                    canvas[y * width + x] = canvas[y * width + x].lerp(colour.truncate(), colour.w);
+                    painted += 1;
+                }
+            }
+        }
+        sums.iter_mut().zip(canvas).for_each(|(sum, colour)| *sum += colour);
+    }
+    for (pixel, sum) in pixels.iter_mut().flatten().zip(sums) {
+        *pixel = Texture::texel(sum / grid.samples as f32) & 0xff_ffff;
+    }
+    drop(stopwatch);
+    Stats {
+        sectors: frame.sectors_seen(),
+        polygons: list.entries.len(),
+        overdraw: painted as f64 / (width * height * grid.samples) as f64,
+        stages: Stages { portals: frame.time_taken, paint: painting, ..Stages::default() },
+        ..Stats::default()
+    }
+}
+
+/// The columns of a row whose samples are inside a convex outline. They are `shift` right of the columns' middles.
+fn span(outline: &[DVec2], row: usize, shift: f64, width: usize) -> std::ops::Range<usize> {
+    let y = row as f64 + 0.5;
+    let (mut left, mut right) = (f64::INFINITY, f64::NEG_INFINITY);
+    for (from, to) in polygon::edges(outline).filter(|(from, to)| (from.y < y) != (to.y < y)) {
+        let x = from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
+        (left, right) = (left.min(x), right.max(x));
+    }
+    // Both ends round the same way, so two polygons that share an edge leave no gap and paint nothing twice.
+    let first_past = |x: f64| ((x - shift).round() as usize).min(width);
+    first_past(left)..first_past(right)
+}
+
+/// One face's colours.
+struct Shader<'a> {
+    frame: &'a Frame<'a>,
+    face: &'a Face<'a, 'a>,
+    barycentric: Barycentric,
+    colours: [Vec4; 3],
+}
+
+impl<'a> Shader<'a> {
+    fn new(frame: &'a Frame, face: &'a Face) -> Self {
+        let (lit, tints) = (face.lit_colours(frame), face.tints());
+        let colours = [0, 1, 2].map(|corner| lit[corner].extend(tints[corner].w));
+        Self { frame, face, barycentric: face.barycentric(), colours }
+    }
+
+    /// The colour and the alpha at a place on screen, in pixels.
+    fn colour(&self, place: DVec2) -> Vec4 {
+        let Self { frame, face, barycentric, colours } = self;
+        let material = face.material;
+        // Dividing by the nearness is what puts the texture in perspective.
+        let ray = (place - frame.pixel_view.lens.centre).extend(1.0);
+        let [second, third] = barycentric.shares.map(|share| share.dot(ray) / barycentric.nearness.dot(ray));
+        let mix = |[a, b, c]: [Vec4; 3]| a + (b - a) * second as f32 + (c - a) * third as f32;
+
+        let mut colour = mix(*colours);
+        if let Some(fading) = face.fading(frame) {
+            colour = Vec3::splat(fading.at(barycentric.nearness.dot(ray))).extend(colour.w);
+        }
+        if let Some(lightmap) = face.lightmap {
+            let [a, b, c] = face.positions();
+            let on_map = lightmap.place(a + (b - a) * second + (c - a) * third).as_vec2();
+            let baked = frame.world.level.lightmaps.light(&lightmap.image, on_map);
+            let tint = if material.physical().is_some() { face.stored_tints()[0] } else { Vec3::ONE };
+            colour = (baked * tint).extend(colour.w);
+        }
+        if let Some(mipmap) = frame.world.assets.mipmap(face.material_id).filter(|_| !face.is_wire) {
+            let uv = match material.mapping {
+                Mapping::Screen { lines, .. } => {
+                    let texel = (frame.pixel_view.frame.height() as f32 / lines).round().max(1.0);
+                    place.as_vec2() / texel / Vec2::from(mipmap.levels[0].size.map(f32::from))
+                }
+                _ => mix(face.uvs().map(|uv| uv.extend(0.0).extend(0.0))).truncate().truncate(),
+            };
+            let is_mixed =
+                frame.settings.filter.mixes_texels(material.is_crisp) && material.mapping == Mapping::Surface;
+            colour *= Texture::colour(mipmap.texel(uv)).extend(mipmap.alpha(uv, is_mixed));
+        }
+        let clear = material.physical().map_or(0.0, |physical| physical.transmission);
+        let alpha = match material.alpha {
+            _ if material.mapping == Mapping::Sky => return background(frame, place).extend(1.0),
+            Alpha::Cutout(cutoff) if !face.is_wire => f32::from(colour.w >= cutoff),
+            Alpha::Blend => colour.w,
+            _ => 1.0,
+        };
+        colour.with_w(alpha * (1.0 - 0.8 * clear)).clamp(Vec4::ZERO, Vec4::ONE)
+    }
+}
+
+/// The colour at a place on screen where no polygon is.
+fn background(frame: &Frame, place: DVec2) -> Vec3 {
+    let Some((sky, mipmap)) = frame.sky() else { return Texture::colour(frame.background()) };
+    let view = &frame.pixel_view;
+    let direction = (view.to_eye.inverse() * (place - view.lens.centre).extend(1.0)).normalize().as_vec3();
+    let bearing = f32::atan2(direction.x, -direction.z) / std::f32::consts::TAU;
+    Texture::colour(
+        mipmap.texel(Vec2::new(bearing * sky.repeats, (direction.y - sky.span[0]) / (sky.span[1] - sky.span[0]))),
+    )
+}

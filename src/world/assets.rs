@@ -1,0 +1,108 @@
+//! What objects share: materials, mip maps and shapes.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::clusters::Clusters;
+use super::mipmap::MipMap;
+use super::shape::Shape;
+use crate::scene::{Cycle, Map, Material, MaterialId, MeshId, Scene, TextureId, Wrap};
+
+pub struct Assets {
+    pub materials: Vec<Material>,
+    pub shapes: Vec<Shape>,
+    /// For each shape. They are built when it gets its first instance.
+    clusters: Vec<Option<Clusters>>,
+    /// Whether any of those has a line or a dot.
+    pub has_wires: bool,
+    mipmaps: Vec<MipMap>,
+    /// For each material, the mip map of each of its [`maps`](Material::maps).
+    mipmaps_of: Vec<[Option<u32>; 6]>,
+    sky: Option<u32>,
+}
+
+impl Assets {
+    pub fn take_from(scene: &mut Scene) -> Self {
+        // A mip map serves one way of wrapping its texture.
+        let mut uses: Vec<(TextureId, [Wrap; 2])> = Vec::new();
+        let mut known = HashMap::new();
+        let mut number = |texture, wrap| {
+            *known.entry((texture, wrap)).or_insert_with(|| {
+                uses.push((texture, wrap));
+                uses.len() as u32 - 1
+            })
+        };
+        let mut of_map = |map: Option<Map>| map.map(|map| number(map.texture, map.wrap));
+        let mipmaps_of = scene.materials.iter().map(|material| material.maps().map(&mut of_map)).collect();
+        let sky = scene.sky.map(|sky| number(sky.texture, [Wrap::Repeat, Wrap::Clamp]));
+
+        let (textures, meshes) = (std::mem::take(&mut scene.textures), std::mem::take(&mut scene.meshes));
+        let (mipmaps, shapes): (_, Vec<Shape>) =
+            rayon::join(|| MipMap::of_all(textures, &uses), || meshes.into_par_iter().map(Shape::new).collect());
+        let clusters = shapes.iter().map(|_| None).collect();
+        Self {
+            materials: std::mem::take(&mut scene.materials),
+            shapes,
+            clusters,
+            has_wires: false,
+            mipmaps,
+            mipmaps_of,
+            sky,
+        }
+    }
+
+    pub fn add_shape(&mut self, shape: Shape) -> MeshId {
+        self.shapes.push(shape);
+        self.clusters.push(None);
+        MeshId::new(self.shapes.len() - 1)
+    }
+
+    /// Builds the clusters of those of these meshes that have none yet.
+    pub fn prepare(&mut self, meshes: impl Iterator<Item = MeshId>) {
+        let mut wanted: Vec<usize> = meshes.map(MeshId::index).filter(|&mesh| self.clusters[mesh].is_none()).collect();
+        wanted.sort_unstable();
+        wanted.dedup();
+        let built: Vec<Clusters> =
+            wanted.par_iter().map(|&mesh| Clusters::new(&self.shapes[mesh], &self.materials)).collect();
+        for (mesh, clusters) in wanted.into_iter().zip(built) {
+            self.has_wires |= clusters.has_wires;
+            self.clusters[mesh] = Some(clusters);
+        }
+    }
+
+    #[inline(always)]
+    pub fn shape(&self, mesh: MeshId) -> &Shape {
+        &self.shapes[mesh.index()]
+    }
+
+    #[inline(always)]
+    pub fn clusters(&self, mesh: MeshId) -> Option<&Clusters> {
+        self.clusters[mesh.index()].as_ref()
+    }
+
+    /// The material that stands for `material` at this time.
+    #[inline(always)]
+    pub fn material_at(&self, material: MaterialId, time: f64) -> MaterialId {
+        let turn = |cycle: &Cycle| {
+            let step = (time / cycle.step).floor().rem_euclid(cycle.materials.len() as f64);
+            cycle.materials.get(step as usize).copied()
+        };
+        self.materials[material].cycle.as_ref().and_then(turn).unwrap_or(material)
+    }
+
+    /// Of the base colour.
+    #[inline(always)]
+    pub fn mipmap(&self, material: MaterialId) -> Option<&MipMap> {
+        Some(&self.mipmaps[self.mipmaps_of[material.index()][0]? as usize])
+    }
+
+    /// Of each of the material's [`maps`](Material::maps).
+    pub fn mipmaps(&self, material: MaterialId) -> [Option<&MipMap>; 6] {
+        self.mipmaps_of[material.index()].map(|mipmap| Some(&self.mipmaps[mipmap? as usize]))
+    }
+
+    pub fn sky(&self) -> Option<&MipMap> {
+        Some(&self.mipmaps[self.sky? as usize])
+    }
+}

@@ -1,0 +1,187 @@
+//! Questions of contact: what a ray meets, and what is near a point.
+
+use glam::{DVec3, dvec3};
+
+use super::bodies::{Bodies, Body, BodyId};
+use super::compiled::World;
+use super::snapshot::Snapshot;
+use crate::geometry::{Bounds, Side, polygon};
+use crate::scene::{Alpha, Camera, MaterialId, ObjectId, Pose};
+
+/// Levels of detail are chosen as for a frame this wide, where there is no frame.
+const USUAL_WIDTH: usize = 1280;
+
+/// What a ray met.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Hit {
+    /// `None` for a sector's own wall, floor or ceiling.
+    pub object: Option<ObjectId>,
+    /// Which of the polygons of that object's or that sector's mesh.
+    pub face: usize,
+    /// What it is made of.
+    pub material: MaterialId,
+    /// Metres along the ray.
+    pub distance: f64,
+    /// Where.
+    pub point: DVec3,
+    /// The face's unit normal, on the side that was met.
+    pub normal: DVec3,
+}
+
+/// A face on a ray's way, before it is known to be the first.
+#[derive(Clone, Copy)]
+pub(super) struct Meeting {
+    pub body: BodyId,
+    pub face: usize,
+    pub distance: f64,
+    pub side: Side,
+}
+
+impl World {
+    /// The first thing that can be seen along a direction within `reach`, with moving objects as they are at `time`.
+    /// It passes through a cutout's holes and through backs that are not drawn, but not through glass.
+    pub fn cast(&self, origin: DVec3, direction: DVec3, reach: f64, time: f64) -> Option<Hit> {
+        let camera = Pose::looking_at(origin, origin + direction).into();
+        self.seen((&camera, USUAL_WIDTH), origin, direction.try_normalize()?, reach, time)
+    }
+
+    /// What shows at the centre of a pixel, in a frame of this size. See [`cast`](Self::cast).
+    pub fn pick(&self, camera: &Camera, [width, height]: [usize; 2], [x, y]: [usize; 2], time: f64) -> Option<Hit> {
+        let (camera, back) = camera.by_width([width, height]);
+        let across = x as f64 + 0.5 - width as f64 * (0.5 + camera.shift);
+        let up = 0.5 * height as f64 - (y as f64 + 0.5);
+        let focal = camera.focal_length(width);
+        let direction = camera.pose.rotation() * dvec3(across, up, -focal);
+        let origin = camera.pose.position + direction * (back / focal);
+        self.seen((&camera, width), origin, direction.try_normalize()?, f64::INFINITY, time)
+    }
+
+    /// The distance along a unit vector to the first thing that stands still, if one is within `reach`.
+    pub fn distance_along(&self, origin: DVec3, direction: DVec3, reach: f64) -> Option<f64> {
+        let still = Bodies { world: self, snapshot: &Snapshot::default() };
+        still.first_met(origin, direction, reach, |_| true).map(|meeting| meeting.distance)
+    }
+
+    /// The nearest point of anything that stands still, if one is within `radius`.
+    pub fn nearest_point(&self, point: DVec3, mut radius: f64) -> Option<DVec3> {
+        let still = Bodies { world: self, snapshot: &Snapshot::default() };
+        let around = Bounds::around([point]).padded(radius);
+        let mut nearest = None;
+        let mut try_face = |body: &Body, face: usize| {
+            if let Some(candidate) = polygon::nearest_point(&body.ring_in_world(face), point)
+                && candidate.distance(point) < radius
+            {
+                (radius, nearest) = (candidate.distance(point), Some(candidate));
+            }
+        };
+        self.level.faces.index().near(&around, |face| try_face(&still.get(BodyId::LEVEL), face));
+        self.instances.index.near(&around, |standing| {
+            let body = still.get(BodyId::standing(standing));
+            let Some((clusters, bvh)) = body.clusters else { return };
+            bvh.near(&around.transformed(&body.transform.inverse()), |cluster| {
+                clusters.triangles(cluster).iter().for_each(|triangle| try_face(&body, triangle.face as usize));
+            });
+        });
+        nearest
+    }
+
+    fn seen(
+        &self,
+        (camera, width): (&Camera, usize),
+        origin: DVec3,
+        direction: DVec3,
+        reach: f64,
+        time: f64,
+    ) -> Option<Hit> {
+        let mut snapshot = Snapshot::default();
+        snapshot.take(self, time, camera, width);
+        let bodies = Bodies { world: self, snapshot: &snapshot };
+        let is_seen = |meeting: &Meeting| {
+            let body = bodies.get(meeting.body);
+            let point = body.transform.inverse().transform_point3(origin + direction * meeting.distance);
+            let material = body.shape.material(meeting.face);
+            let is_drawn = meeting.side == Side::Front || self.assets.materials[material].two_sided;
+            is_drawn && !self.is_hole(&body, meeting.face, point, self.assets.material_at(material, time))
+        };
+        let Meeting { body: id, face, distance, side } = bodies.first_met(origin, direction, reach, is_seen)?;
+        let body = bodies.get(id);
+        Some(Hit {
+            object: bodies.object(id, face as u32),
+            face: if id == BodyId::LEVEL { self.level.faces[face].polygon as usize } else { body.shape.polygon(face) },
+            material: body.shape.material(face),
+            distance,
+            point: origin + direction * distance,
+            normal: polygon::area_vector(&body.ring_in_world(face)).normalize_or_zero() * f64::from(side.sign()),
+        })
+    }
+
+    /// `point` is in the body's own space.
+    fn is_hole(&self, body: &Body, face: usize, point: DVec3, id: MaterialId) -> bool {
+        let material = &self.assets.materials[id];
+        let Alpha::Cutout(cutoff) = material.alpha else { return false };
+        let (uv, alpha) = body.texture_at(face, point);
+        let texel =
+            self.assets.mipmap(id).map(|mipmap| mipmap.alpha(material.uv_transform.transform_point2(uv), false));
+        texel.unwrap_or(1.0) * alpha * material.opacity < cutoff
+    }
+}
+
+impl Bodies<'_> {
+    /// The nearest face along a unit vector that `counts`.
+    pub(super) fn first_met(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        reach: f64,
+        counts: impl Fn(&Meeting) -> bool,
+    ) -> Option<Meeting> {
+        let mut search = Search { origin, direction, reach, counts, first: None };
+        let faces = &self.world.level.faces;
+        faces.cast(origin, direction, reach, |face, distance| {
+            let side = faces[face].plane.side(origin);
+            Some(search.offer(Meeting { body: BodyId::LEVEL, face, distance, side }))
+        });
+        self.world.instances.index.along(origin, direction, search.reach, |standing| {
+            search.through(self, BodyId::standing(standing));
+            search.reach
+        });
+        self.moving().for_each(|body| search.through(self, body));
+        search.first
+    }
+}
+
+struct Search<F> {
+    origin: DVec3,
+    direction: DVec3,
+    reach: f64,
+    counts: F,
+    first: Option<Meeting>,
+}
+
+impl<F: Fn(&Meeting) -> bool> Search<F> {
+    /// Returns how far the search must still go.
+    fn offer(&mut self, meeting: Meeting) -> f64 {
+        if meeting.distance < self.reach && (self.counts)(&meeting) {
+            (self.reach, self.first) = (meeting.distance, Some(meeting));
+        }
+        self.reach
+    }
+
+    fn through(&mut self, bodies: &Bodies, id: BodyId) {
+        let body = bodies.get(id);
+        let Some((clusters, bvh)) = body.clusters else { return };
+        let to_local = body.transform.inverse();
+        let origin = to_local.transform_point3(self.origin);
+        let (direction, scale) = to_local.transform_vector3(self.direction).normalize_and_length();
+        bvh.along(origin, direction, self.reach * scale, |cluster| {
+            let vertices = clusters.vertices(cluster);
+            for triangle in clusters.triangles(cluster) {
+                let ring = triangle.corners.map(|corner| body.positions[vertices[usize::from(corner)] as usize]);
+                if let Some((distance, side)) = polygon::hit_triangle(ring, origin, direction) {
+                    self.offer(Meeting { body: id, face: triangle.face as usize, distance: distance / scale, side });
+                }
+            }
+            self.reach * scale
+        });
+    }
+}
