@@ -17,7 +17,7 @@ pub struct Rays {
     pub edge: f64,
     /// Towards the frame's top left corner. A pixel is 1 across.
     corner: DVec3,
-    grid: Grid,
+    grid: &'static Grid,
 }
 
 impl Rays {

@@ -109,7 +109,7 @@ impl Targets {
         if !self.edges[first..].iter().all(|&edge| beam.reaches(edge)) {
             return self.edges.truncate(first);
         }
-        let (_, material) = frame.material(body, id.1);
+        let (_, material) = frame.material(body.shape.material(id.1 as usize));
         let is_cutout = matches!((material.alpha, material.mapping), (Alpha::Cutout(_), Mapping::Surface));
         self.list.push(Target {
             id,
@@ -156,7 +156,7 @@ impl Target {
     pub fn is_solid(&self, frame: &Frame, ray: DVec3, hit: &Hit) -> Option<bool> {
         let Some(to_local) = &self.to_local else { return Some(true) };
         let body = frame.bodies.get(self.id.0);
-        let (id, material) = frame.material(&body, self.id.1);
+        let (id, material) = frame.material(body.shape.material(self.id.1 as usize));
         let Alpha::Cutout(cutoff) = material.alpha else { return Some(true) };
         let (uv, alpha) = body.texture_at(self.id.1 as usize, to_local.transform_point3(ray * hit.distance));
         let uv = material.uv_transform.transform_point2(uv);

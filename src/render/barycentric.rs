@@ -35,3 +35,9 @@ impl Barycentric {
         self.nearness * a + self.shares[0] * (b - a) + self.shares[1] * (c - a)
     }
 }
+
+/// `array::map` for three corners, but sure to be inlined.
+#[inline(always)]
+pub fn at_corners<T: Copy, U>([a, b, c]: [T; 3], map: impl Fn(T) -> U) -> [U; 3] {
+    [map(a), map(b), map(c)]
+}

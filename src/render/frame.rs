@@ -17,9 +17,10 @@ use crate::geometry::{Bounds, CompactBox};
 use crate::limits;
 use crate::scene::{Camera, Material, MaterialId, Sky};
 use crate::world::World;
-use crate::world::bodies::{Bodies, Body, BodyId};
+use crate::world::bodies::{Bodies, BodyId, Surface};
 use crate::world::level::sectors::Sectors;
 use crate::world::mipmap::MipMap;
+use crate::world::shape::Basis;
 use crate::world::snapshot::Snapshot;
 
 /// Black and white both stand out from it.
@@ -93,7 +94,7 @@ impl FrameMemory {
         moving.clear();
         moving.extend(bodies.moving().filter_map(sight));
 
-        let pixel_view = View::new(camera, size, near, Grid::CENTRES);
+        let pixel_view = View::new(camera, size, near, Grid::new(1));
         drop(stopwatch);
         let (settings, instructions) = (*settings, *instructions);
         Ok(Frame {
@@ -148,11 +149,16 @@ impl<'a> Frame<'a> {
         self.windows.of_box(self.sectors, bounds, self.view.frame)
     }
 
-    /// What a face is made of at this time.
+    /// What stands for a material at this time.
     #[inline(always)]
-    pub fn material(&self, body: &Body, face: u32) -> (MaterialId, &'a Material) {
-        let id = self.world.assets.material_at(body.shape.material(face as usize), self.settings.time);
+    pub fn material(&self, material: MaterialId) -> (MaterialId, &'a Material) {
+        let id = self.world.assets.material_at(material, self.settings.time);
         (id, &self.world.assets.materials[id])
+    }
+
+    #[inline(always)]
+    pub fn basis(&self, surface: Surface) -> Basis {
+        self.bodies.get(surface.body).shape.basis(surface.face as usize)
     }
 
     /// The sky, unless there is none or a colour was asked for.

@@ -2,7 +2,7 @@
 
 use fearless_simd::{i32x8, prelude::*, u8x32, u32x8, u64x4};
 
-use super::grid::ROWS;
+use super::grid::{Grid, ROWS};
 
 /// Columns in a block.
 pub const COLUMNS: usize = 32;
@@ -45,6 +45,18 @@ impl Stamp {
     pub fn block_rows<S: Simd>(&self, simd: S) -> u32x8<S> {
         let bytes = self.bits.to_le_bytes();
         u32x8::from_fn(simd, |row| u32::from(bytes[row])) << (u32::from(self.x) % COLUMNS as u32)
+    }
+
+    /// Each pixel that it has any of: its column and its row of pixels within the cell, and a bit for each sample.
+    #[inline(always)]
+    pub fn pixels(self, grid: &Grid) -> impl Iterator<Item = ([usize; 2], u8)> {
+        // One bit for each pixel, in the row of its first sample.
+        let any = (0..grid.samples.trailing_zeros()).fold(self.bits, |any, step| any | any >> (CELL << step));
+        ones(any & grid.first_rows).map(move |bit| {
+            // The product gathers one bit of each byte into the top byte.
+            let samples = ((self.bits >> bit & FIRST_COLUMN).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+            ([bit % CELL, grid.pixel_row(bit / CELL)], samples & grid.all_samples())
+        })
     }
 
     /// The column and the row of each sample, within the tile.

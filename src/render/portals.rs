@@ -153,7 +153,7 @@ impl Windows {
         }
         self.tried += narrowed.height() / ROWS_A_TRY;
         self.scanner.set(simd, &self.outline.points, narrowed);
-        self.scanner.covered(simd, &view.lens.grid)
+        self.scanner.covered(simd, view.lens.grid)
     }
 
     pub fn is_culling(&self) -> bool {

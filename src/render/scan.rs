@@ -151,7 +151,7 @@ mod tests {
     use crate::render::view::SAMPLE_OFFSET;
 
     /// How often each sample is painted, as text.
-    fn paint_counts(side: usize, grid: Grid, polygons: &[&[(f64, f64)]]) -> Vec<String> {
+    fn paint_counts(side: usize, grid: &'static Grid, polygons: &[&[(f64, f64)]]) -> Vec<String> {
         let (mut counts, mut scanner) = (vec![vec![b'0'; side]; side], Scanner::default());
         for polygon in polygons {
             let points: Vec<DVec2> = polygon.iter().map(|&(x, y)| dvec2(x, y) - SAMPLE_OFFSET).collect();
@@ -160,7 +160,7 @@ mod tests {
             dispatch!(Level::new(), simd => scanner.set(simd, &points, rect));
             for (y, row) in counts.iter_mut().enumerate() {
                 let (left, right) = dispatch!(Level::new(), simd => {
-                    let (left, right) = scanner.spans(simd, &grid, (y - y % ROWS) as i32);
+                    let (left, right) = scanner.spans(simd, grid, (y - y % ROWS) as i32);
                     (left[y % ROWS], right[y % ROWS])
                 });
                 (left..right).for_each(|x| row[x as usize] += 1);
@@ -172,8 +172,8 @@ mod tests {
     #[test]
     fn a_centre_on_a_top_or_left_edge_is_inside_in_either_winding() {
         let expected = ["11110", "11100", "11000", "10000", "00000"];
-        assert_eq!(paint_counts(5, Grid::CENTRES, &[&[(0.5, 0.5), (4.5, 0.5), (0.5, 4.5)]]), expected);
-        assert_eq!(paint_counts(5, Grid::CENTRES, &[&[(0.5, 0.5), (0.5, 4.5), (4.5, 0.5)]]), expected);
+        assert_eq!(paint_counts(5, Grid::new(1), &[&[(0.5, 0.5), (4.5, 0.5), (0.5, 4.5)]]), expected);
+        assert_eq!(paint_counts(5, Grid::new(1), &[&[(0.5, 0.5), (0.5, 4.5), (4.5, 0.5)]]), expected);
     }
 
     #[test]

@@ -262,7 +262,7 @@ pub fn paint(frame: &Frame, list: &List, mut pixels: Rows<u32>) -> Stats {
             (0..width * height).map(|at| background(frame, place(at % width, at / width))).collect();
         for entry in &list.entries {
             body.turn_to(frame, entry.surface.body);
-            let face = Face::new(frame, &body, entry.surface);
+            let face = Face::new(frame, &body, entry.surface, frame.basis(entry.surface));
             let shader = Shader::new(frame, &face);
             for row in (entry.rect.top as usize..entry.rect.bottom as usize).filter(|row| row % grid.samples == sample)
             {

@@ -19,6 +19,8 @@ use crate::error::{Result, bail};
 const SPINS: usize = 20_000;
 /// With fewer faces than this, a level's frames cost much the same all over.
 const FEW_FACES: usize = 8192;
+/// Faces that span this share of their level, such as a bundle of pipes, are met in every tile, so few tiles are best.
+const LONG_FACES: f64 = 0.5;
 /// With more faces than this outside the BSP tree, tiles are kept small enough for their masks to stay in the cache.
 const MANY_FACES: usize = 8192;
 const SMALL_TILE: [usize; 2] = [256, 128];
@@ -149,9 +151,10 @@ fn tile_size(frame: &Frame, is_listed: bool, threads: usize) -> [usize; 2] {
     let (width, height) = (frame.pixel_view.frame.width(), frame.pixel_view.frame.height());
     let (faces, level) = (frame.bodies.snapshot.faces, &frame.world.level);
     let count = |pixels: usize, unit: f64| (pixels as f64 / unit).sqrt().round().max(1.0) as usize;
-    let mut across = count(width, if faces < FEW_FACES { 480.0 } else { 120.0 });
+    let has_long_faces = faces >= FEW_FACES && level.bsp.span > LONG_FACES;
+    let mut across = count(width, if faces < FEW_FACES || has_long_faces { 480.0 } else { 120.0 });
     let for_threads = (4 * threads.saturating_sub(2) / across).min(height / 32);
-    let mut down = count(height, 45.0).next_multiple_of(2).max(for_threads);
+    let mut down = count(height, if has_long_faces { 270.0 } else { 45.0 }).next_multiple_of(2).max(for_threads);
     let in_bsp = if level.clusters.is_none() { level.faces.len() } else { 0 };
     if !is_listed && faces - in_bsp > MANY_FACES {
         across = across.max(width.div_ceil(SMALL_TILE[0]));

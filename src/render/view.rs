@@ -39,7 +39,7 @@ pub struct Lens {
     pub centre: DVec2,
     /// Metres.
     pub near: f64,
-    pub grid: Grid,
+    pub grid: &'static Grid,
 }
 
 impl Lens {
@@ -58,7 +58,7 @@ impl Lens {
 }
 
 impl View {
-    pub fn new(camera: &Camera, [width, height]: [usize; 2], near: f64, grid: Grid) -> Self {
+    pub fn new(camera: &Camera, [width, height]: [usize; 2], near: f64, grid: &'static Grid) -> Self {
         let pixel = dvec2(1.0, grid.samples as f64);
         let focal = camera.focal_length(width) * pixel;
         let centre = (dvec2(width as f64 * (0.5 + camera.shift), height as f64 * 0.5) - SAMPLE_OFFSET) * pixel;

@@ -61,6 +61,8 @@ pub struct Physical {
     pub metal_rough_map: Option<Map>,
     /// The share of light that it reflects head on, where it is not metal.
     pub reflectance: Vec3,
+    /// The colour that cloth takes on where it turns away from the eye.
+    pub sheen: Vec3,
     /// How strongly the normal map bends the surface.
     pub bumpiness: f32,
     /// Normals, with red along rising `u` and green along falling `v`.
@@ -87,6 +89,7 @@ impl Default for Physical {
             roughness: 1.0,
             metal_rough_map: None,
             reflectance: Vec3::splat(0.04),
+            sheen: Vec3::ZERO,
             bumpiness: 1.0,
             normal_map: None,
             occlusion: 1.0,

@@ -54,6 +54,7 @@ impl Texture {
     }
 
     /// The opaque texel of a colour whose channels run from 0 to 1.
+    #[inline]
     pub fn texel(colour: Vec3) -> u32 {
         let [r, g, b] = (colour * 255.0 + 0.5).to_array().map(|channel| channel as u8);
         u32::from_be_bytes([255, r, g, b])

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::clusters::Clusters;
-use super::mipmap::MipMap;
+use super::mipmap::{MipMap, Use};
 use super::shape::Shape;
-use crate::scene::{Cycle, Map, Material, MaterialId, MeshId, Scene, TextureId, Wrap};
+use crate::scene::{Alpha, Cycle, Material, MaterialId, MeshId, Scene, Texture, TextureId, Wrap};
 
 pub struct Assets {
     pub materials: Vec<Material>,
@@ -24,18 +24,24 @@ pub struct Assets {
 
 impl Assets {
     pub fn take_from(scene: &mut Scene) -> Self {
-        // A mip map serves one way of wrapping its texture.
-        let mut uses: Vec<(TextureId, [Wrap; 2])> = Vec::new();
-        let mut known = HashMap::new();
-        let mut number = |texture, wrap| {
-            *known.entry((texture, wrap)).or_insert_with(|| {
-                uses.push((texture, wrap));
+        let (mut uses, mut known) = (Vec::new(), HashMap::new());
+        let has_alpha =
+            |texture: &Texture| texture.texels.par_iter().with_min_len(1 << 16).any(|texel| texel >> 24 < 255);
+        let with_alpha: Vec<bool> = scene.textures.iter().map(has_alpha).collect();
+        let mut number = |texture: TextureId, wrap, is_opaque: bool| {
+            let wanted = Use { texture, wrap, drops_alpha: is_opaque && with_alpha[texture.index()] };
+            *known.entry(wanted).or_insert_with(|| {
+                uses.push(wanted);
                 uses.len() as u32 - 1
             })
         };
-        let mut of_map = |map: Option<Map>| map.map(|map| number(map.texture, map.wrap));
-        let mipmaps_of = scene.materials.iter().map(|material| material.maps().map(&mut of_map)).collect();
-        let sky = scene.sky.map(|sky| number(sky.texture, [Wrap::Repeat, Wrap::Clamp]));
+        let of_material = |material: &Material| {
+            let maps = material.maps();
+            let is_opaque = |slot: usize| slot == 0 && material.alpha == Alpha::Opaque;
+            std::array::from_fn(|slot| maps[slot].map(|map| number(map.texture, map.wrap, is_opaque(slot))))
+        };
+        let mipmaps_of = scene.materials.iter().map(of_material).collect();
+        let sky = scene.sky.map(|sky| number(sky.texture, [Wrap::Repeat, Wrap::Clamp], true));
 
         let (textures, meshes) = (std::mem::take(&mut scene.textures), std::mem::take(&mut scene.meshes));
         let (mipmaps, shapes): (_, Vec<Shape>) =

@@ -77,7 +77,7 @@ impl<'a> Body<'a> {
 
     /// The texture coordinates and the vertex alpha at a point of a face, in the body's own space.
     pub fn texture_at(&self, face: usize, point: DVec3) -> (Vec2, f32) {
-        let (basis, vertices) = (self.shape.basis(face), &self.shape.vertices);
+        let (basis, vertices) = (self.shape.basis(face).vertices, &self.shape.vertices);
         let shares = polygon::weights(basis.map(|vertex| self.positions[vertex as usize]), point);
         let [a, b, c] = basis.map(|vertex| vertices.uv(vertex).extend(vertices.colour(vertex).w));
         let mixed = a + (b - a) * shares.y + (c - a) * shares.z;

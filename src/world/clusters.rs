@@ -7,10 +7,10 @@ use glam::DVec3;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::shape::Shape;
+use super::shape::{Basis, Shape};
 use crate::geometry::bvh::{Bvh, LeafSize};
 use crate::geometry::{Bounds, polygon, tolerance};
-use crate::scene::Material;
+use crate::scene::{Material, MaterialId};
 
 /// The most triangles in a cluster.
 pub const TRIANGLES: usize = 64;
@@ -30,9 +30,10 @@ pub struct Clusters {
 }
 
 /// A face, or one triangle of a fan over it. A line or a dot repeats its last corner.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Triangle {
     pub face: u32,
+    pub material: MaterialId,
     /// See [`tolerance::coplanar`].
     pub slack: f32,
     /// Indices into the cluster's own vertices.
@@ -41,9 +42,17 @@ pub struct Triangle {
 }
 
 impl Triangle {
+    const BLANK: Self = Self { face: 0, material: MaterialId::new(0), slack: 0.0, corners: [0; 3], flags: 0 };
     const TWO_SIDED: u8 = 1;
     const OPAQUE: u8 = 2;
     const WIRE: u8 = 4;
+
+    /// `vertices` are its cluster's.
+    #[inline(always)]
+    pub fn basis(&self, vertices: &[u32]) -> Basis {
+        let [a, b, c] = self.corners.map(usize::from);
+        Basis { vertices: [vertices[a], vertices[b], vertices[c]], material: self.material }
+    }
 
     #[inline(always)]
     pub fn is_two_sided(&self) -> bool {
@@ -68,7 +77,7 @@ impl Clusters {
         let bounds_of = |corners: [u32; 3]| polygon::bounds(&corners.map(|corner| positions[corner as usize]));
         let (bvh, order) = Bvh::group(fans.len(), shape.bounds.centre(), LEAF, |index| bounds_of(fans.get(index).1));
 
-        let mut triangles = vec![Triangle::default(); order.len()];
+        let mut triangles = vec![Triangle::BLANK; order.len()];
         let mut rest = &mut triangles[..];
         let runs: Vec<_> = (0..bvh.leaves()).filter_map(|leaf| rest.split_off_mut(..bvh.items(leaf).len())).collect();
         let fill = |(leaf, run): (usize, &mut [Triangle])| {
@@ -83,7 +92,13 @@ impl Clusters {
                     + u8::from(material.is_opaque()) * Triangle::OPAQUE
                     + u8::from(shape.is_wire(face)) * Triangle::WIRE;
                 let slack = tolerance::coplanar(&bounds_of(corners)) as f32;
-                *triangle = Triangle { face: face as u32, slack, corners: corners.map(|at| used.number(at)), flags };
+                *triangle = Triangle {
+                    face: face as u32,
+                    material: shape.material(face),
+                    slack,
+                    corners: corners.map(|at| used.number(at)),
+                    flags,
+                };
             }
             used.list
         };
@@ -171,7 +186,7 @@ impl UsedVertices {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::{MaterialId, shapes};
+    use crate::scene::shapes;
 
     #[test]
     fn every_face_is_in_the_clusters_whole_and_within_its_boxes() {

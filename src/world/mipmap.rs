@@ -75,6 +75,15 @@ impl Image {
     }
 }
 
+/// One way of using a texture. Each has a mip map of its own.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Use {
+    pub texture: TextureId,
+    pub wrap: [Wrap; 2],
+    /// On an opaque surface, a clear texel's colour counts like any other.
+    pub drops_alpha: bool,
+}
+
 pub struct MipMap {
     pub texels: Vec<u32>,
     pub levels: [Image; LEVELS],
@@ -86,20 +95,24 @@ pub struct MipMap {
 
 impl MipMap {
     /// One for each use. A texture's last use takes over its memory.
-    pub fn of_all(textures: Vec<Texture>, uses: &[(TextureId, [Wrap; 2])]) -> Vec<Self> {
+    pub fn of_all(textures: Vec<Texture>, uses: &[Use]) -> Vec<Self> {
         let mut uses_left = vec![0; textures.len()];
-        uses.iter().for_each(|(texture, _)| uses_left[texture.index()] += 1);
+        uses.iter().for_each(|wanted| uses_left[wanted.texture.index()] += 1);
         let mut textures: Vec<Option<Texture>> = textures.into_iter().map(Some).collect();
-        let source = |&(id, wrap): &(TextureId, _)| {
+        let source = |&wanted: &Use| {
+            let id = wanted.texture;
             uses_left[id.index()] -= 1;
             let texture = &mut textures[id.index()];
-            Some((if uses_left[id.index()] == 0 { texture.take() } else { texture.clone() }?, wrap))
+            Some((if uses_left[id.index()] == 0 { texture.take() } else { texture.clone() }?, wanted))
         };
         let sources: Vec<_> = uses.iter().filter_map(source).collect();
-        sources.into_par_iter().map(|(texture, wrap)| Self::new(texture, wrap)).collect()
+        sources.into_par_iter().map(|(texture, wanted)| Self::new(texture, wanted)).collect()
     }
 
-    fn new(mut texture: Texture, wrap: [Wrap; 2]) -> Self {
+    fn new(mut texture: Texture, Use { wrap, drops_alpha, .. }: Use) -> Self {
+        if drops_alpha {
+            texture.texels.iter_mut().for_each(|texel| *texel |= 0xff00_0000);
+        }
         let copies = wrap.map(|wrap| if wrap == Wrap::Mirror { 2 } else { 1 });
         if copies != [1; 2] {
             if (texture.width * copies[0]).max(texture.height * copies[1]) > limits::TEXTURE_SIDE {
@@ -132,6 +145,9 @@ impl MipMap {
                 halve(&finer[above.first as usize..], above, own, image);
             }
             finish(own, image);
+        }
+        for pair in levels[..count].windows(2).rev() {
+            colour_clear_texels(&mut texels, &pair[0], &pair[1]);
         }
         let scale = Vec2::from(copies.map(|copies| 1.0 / copies as f32));
         Self { texels, levels, clamped: wrap.map(|wrap| wrap == Wrap::Clamp), scale }
@@ -197,4 +213,18 @@ fn finish(texels: &mut [u32], image: &Image) {
     }
     repeat_first_column(texels);
     texels.copy_within(..stride, end);
+}
+
+/// A slanted face's filter reaches past the neighbours, so the clear black texels that are left get a coarser colour.
+fn colour_clear_texels(texels: &mut [u32], image: &Image, coarser: &Image) {
+    let (finer, means) = texels.split_at_mut(coarser.first as usize);
+    let [last_x, last_y] = coarser.size.map(|side| usize::from(side) - 1);
+    for (y, row) in
+        finer[image.first as usize..].chunks_mut(image.stride()).enumerate().filter(|(_, row)| row.contains(&0))
+    {
+        let means = &means[(y / 2).min(last_y) * coarser.stride()..];
+        for (x, texel) in row.iter_mut().enumerate().filter(|(_, texel)| **texel == 0) {
+            *texel = means[(x / 2).min(last_x)] & 0x00ff_ffff;
+        }
+    }
 }

@@ -8,6 +8,24 @@ use glam::{DAffine3, DVec3, Vec3};
 use crate::geometry::{Bounds, Location, Ring, polygon, tolerance};
 use crate::scene::{MaterialId, Mesh, Polygon, Rig, Vertex, Vertices};
 
+/// All that shading needs to know of a face: the three vertices that fix its texture and colour, and its material.
+#[derive(Clone, Copy)]
+pub struct Basis {
+    /// Counter-clockwise. A line or a dot repeats its last.
+    pub vertices: [u32; 3],
+    pub material: MaterialId,
+}
+
+impl Basis {
+    /// For the background.
+    pub const NONE: Self = Self { vertices: [0; 3], material: MaterialId::new(0) };
+
+    #[inline(always)]
+    pub fn is_wire(&self) -> bool {
+        self.vertices[1] == self.vertices[2]
+    }
+}
+
 /// Faces in the order of their polygons.
 #[derive(Default)]
 pub struct Shape {
@@ -64,7 +82,7 @@ impl Shape {
             }
             let ring: Ring = corners.iter().map(|&corner| self.vertices.positions[corner as usize]).collect();
             if keep(face, &ring) {
-                let [a, b, c] = other.basis(face).map(|corner| first + corner);
+                let [a, b, c] = other.basis(face).vertices.map(|corner| first + corner);
                 self.push(&corners, if is_mirrored { [a, c, b] } else { [a, b, c] }, other.material(face));
             }
         }
@@ -109,12 +127,11 @@ impl Shape {
         self.faces[face].count < 3
     }
 
-    /// The three vertices that fix a face's texture and colour, counter-clockwise. A line or a dot repeats its last.
     #[inline(always)]
-    pub fn basis(&self, face: usize) -> [u32; 3] {
-        let run = self.faces[face].corners();
+    pub fn basis(&self, face: usize) -> Basis {
+        let (run, material) = (self.faces[face].corners(), self.faces[face].material);
         let (first, last) = if run.len() > 3 { (run.end, run.end + 2) } else { (run.start, run.end - 1) };
-        [self.corners[first], self.corners[last.min(first + 1)], self.corners[last]]
+        Basis { vertices: [self.corners[first], self.corners[last.min(first + 1)], self.corners[last]], material }
     }
 
     /// The index, in the mesh as it was given, of the polygon that a face is a part of.

@@ -1,5 +1,5 @@
 //! Reads the input as the format named by `FORMAT`, compiles it, and renders it in each order.
-//! `docs/architecture.md` has the command.
+//! `tests/fuzz/run` builds and runs it.
 
 #![no_main]
 

@@ -266,6 +266,90 @@ fn other_kinds_are_refused_by_name() {
     assert_refused("a.wad", &sample()[..6000], "the file ends too early");
 }
 
+/// The two rooms, with some lumps laid over them in further files.
+fn with_add_ons(map: &Map, add_ons: &[Lumps]) -> Scene {
+    let folder = Folder::new();
+    let write = |(index, lumps)| folder.write(&format!("{index}.wad"), wad("PWAD", lumps));
+    let options = LoadOptions { add_ons: add_ons.iter().enumerate().map(write).collect(), ..LoadOptions::default() };
+    Scene::load_with(folder.write("game.wad", map.bytes()), &options).unwrap()
+}
+
+fn between(markers: [&'static str; 2], title: &'static str, bytes: Vec<u8>) -> Lumps {
+    vec![(markers[0], vec![]), (title, bytes), (markers[1], vec![])]
+}
+
+#[test]
+fn add_ons_replace_textures_in_order_with_png_lumps_and_large_flats() {
+    let wall = |colour: u32| between(["TX_START", "TX_END"], "WALL", png(&[0xff00_0000 | colour]));
+    let floor = between(["FF_START", "FF_END"], "FLOOR", vec![4; 128 * 128]);
+    let world = compile(with_add_ons(&Map::new(), &[wall(0x12_3456), floor, wall(0x65_4321)]));
+    assert_eq!(
+        [ahead(&world, 100.0), render(&world, pose(3.0, 1.0, -4.0, 0.0, -80.0), plain()).centre()],
+        [0x65_4321, WHITE]
+    );
+}
+
+#[test]
+fn light_fades_with_distance_as_in_the_game() {
+    let white_wall = between(["TX_START", "TX_END"], "WALL", png(&[u32::MAX]));
+    let grey = |light: i16, metres: f64| {
+        let sectors = [shorts(&[0, 128]), name("FLOOR"), name("FLOOR"), shorts(&[light, 0, 0])].concat().repeat(2);
+        let mut lumps = Map::new().lumps();
+        lumps[5].1 = sectors;
+        let world = compile(with_add_ons(&Map::new(), &[white_wall.clone(), lumps]));
+        let settings = Settings { light: true, portals: false, ..plain() };
+        render(&world, pose(3.0, 2.0, metres - 16.0, 0.0, 0.0), settings).centre() & 0xff
+    };
+    for (light, expected) in [(64, 7), (128, 39), (160, 107)] {
+        let far = grey(light, 32.0);
+        assert!(far.abs_diff(expected) <= 12 && grey(light, 2.0) > far + 40, "light {light} gives {far}");
+    }
+}
+
+#[test]
+fn a_translucent_line_shows_what_is_behind_it_and_a_generalised_door_opens() {
+    let mut map = Map { middle: "WALL", ..Map::new() };
+    map.lines[6][3] = 260;
+    // The red half of the pane, before the blue floor of the far room.
+    let pixel = render(&map.world(), pose(3.0, 3.9, -7.0, 0.0, -45.0), plain()).centre();
+    assert!(pixel >> 16 > 100 && pixel & 0xff > 50, "{pixel:06x}");
+
+    let mut map = Map { heights: vec![[0, 128], [0, 0]], ..Map::new() };
+    map.lines[6][3] = 0x3c07;
+    assert!(map.world().place_name(dvec3(4.0, 3.0, -12.0)).is_some());
+}
+
+#[test]
+fn deep_water_shows_its_models_floor() {
+    let mut lumps = Map { heights: vec![[0, 128], [-64, 128]], ..Map::new() }.lumps();
+    // The first line gets the action and tag 7, and the far room that tag.
+    lumps[2].1[6..10].copy_from_slice(&shorts(&[242, 7]));
+    lumps[5].1[50..52].copy_from_slice(&shorts(&[7]));
+    assert_eq!(with_add_ons(&Map::new(), &[lumps]).bounds().min.y, 0.0);
+}
+
+#[test]
+fn map_information_names_the_sky_and_another_game_is_named() {
+    let skies = [
+        between(["TX_START", "TX_END"], "SKY1", png(&[u32::MAX])),
+        between(["TX_START", "TX_END"], "DUSK", png(&[u32::MAX; 2])),
+    ];
+    for information in
+        [("UMAPINFO", "MAP map01\n{\n skytexture = \"dusk\"\n}"), ("MAPINFO", "map 1 \"Hall\"\nsky1 DUSK 0")]
+    {
+        let scene = with_add_ons(&Map::new(), &[skies.concat(), vec![(information.0, information.1.into())]]);
+        assert_eq!(scene.textures[scene.sky.unwrap().texture.index()].width, 2);
+    }
+    assert!(with_add_ons(&Map::new(), &[vec![("M_HTIC", vec![0])]]).warnings[0].contains("Heretic"));
+}
+
+#[test]
+fn a_cutouts_edge_has_no_dark_rim() {
+    let world = Map { middle: "BARS", ..Map::new() }.world();
+    let picture = render(&world, world.opening_view(1.0, 0.0), Settings { light: false, ..Settings::default() });
+    assert!((0..SIZE[0]).all(|x| apart(picture.at(x, 48), GREEN) <= 4));
+}
+
 /// Set `FREEDOOM_MAPS=all` for all 68, from 50 places each.
 #[test]
 #[ignore = "needs Debian's freedoom package"]

@@ -3,7 +3,7 @@
 use base64::Engine;
 use farside::glam::{DVec3, dvec3, vec2};
 use farside::scene::{Alpha, Wrap};
-use farside::{Scene, Settings};
+use farside::{LoadOptions, Scene, Settings};
 
 use crate::common::*;
 
@@ -138,4 +138,118 @@ fn a_fault_is_named() {
     assert_refused("a.gltf", embedded(r#"{"children": [0]}"#, r#""scenes": [{"nodes": [0]}],"#), "its own ancestor");
     assert_refused("a.gltf", "{\n\n oops", "a.gltf:3:");
     assert_refused("a.glb", &glb(node, "")[..60], "at byte 20: the file ends too early");
+}
+
+/// How many pixels are white from 2 m in front, in a frame that is 4 m wide there and 10 pixels to the metre.
+fn white(world: &farside::World, time: f64) -> usize {
+    render_sized(world, pose(0.0, 0.0, 2.0, 0.0, 0.0), Settings { time, ..plain() }, [40, 40]).0.count(WHITE)
+}
+
+/// Adds arrays of floats to a document, as the accessors from 5 on. Each comes with its type.
+fn with_accessors(document: &str, arrays: &[(&str, &[f32])]) -> serde_json::Value {
+    use serde_json::{Value, json};
+    let mut document: Value = serde_json::from_str(document).unwrap();
+    for (index, (kind, numbers)) in arrays.iter().enumerate() {
+        let bytes: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+        let buffer = format!(r#"{{{} "byteLength": {}}}"#, data_uri(&bytes), bytes.len());
+        let count = numbers.len() / kind.strip_prefix("VEC").map_or(1, |size| size.parse().unwrap());
+        let mut push = |list: &str, item| document[list].as_array_mut().unwrap().push(item);
+        push("buffers", serde_json::from_str(&buffer).unwrap());
+        push("bufferViews", json!({"buffer": index + 1, "byteLength": bytes.len()}));
+        push("accessors", json!({"bufferView": index + 2, "componentType": 5126, "count": count, "type": kind}));
+    }
+    document
+}
+
+#[test]
+fn joints_alone_place_a_skinned_mesh() {
+    // The mesh's own node is far off, which must not count. Its left edge is on joint 0, and its right on joint 1.
+    let nodes = r#"{"translation": [0, 0, 0]}, {"translation": [0.5, 0, 0]}, {"mesh": 0, "skin": 0, "translation": [50, 0, 0]}"#;
+    let text = embedded(nodes, &format!(r#"{ANIMATED} "skins": [{{"joints": [1, 0]}}],"#));
+    let joints = [[0.0; 4], [1.0, 0.0, 0.0, 0.0]].repeat(2).concat();
+    let mut document = with_accessors(&text, &[("VEC4", &joints), ("VEC4", &[1.0, 0.0, 0.0, 0.0].repeat(4))]);
+    let attributes = &mut document["meshes"][0]["primitives"][0]["attributes"];
+    (attributes["JOINTS_0"], attributes["WEIGHTS_0"]) = (5.into(), 6.into());
+    let world = compile(load("a.gltf", document.to_string()));
+    assert_eq!([white(&world, 0.0), white(&world, 0.05)], [15 * 20, 20 * 20]);
+}
+
+#[test]
+fn morph_targets_follow_their_weights() {
+    let animated = ANIMATED.replace("translation", "weights").replace(r#""output": 3"#, r#""output": 6"#);
+    let wider = [[-1.0, 0.0, 0.0], [1.0, 0.0, 0.0]].repeat(2).concat();
+    let area = |more: &str, time| {
+        let text = embedded(r#"{"mesh": 0, "weights": [0.5]}"#, more);
+        let mut document = with_accessors(&text, &[("VEC3", &wider), ("SCALAR", &[0.0, 1.0])]);
+        document["meshes"][0]["primitives"][0]["targets"] = serde_json::json!([{"POSITION": 5}]);
+        white(&compile(load("a.gltf", document.to_string())), time)
+    };
+    assert_eq!([area("", 0.0), area(&animated, 0.0), area(&animated, 0.4)], [30 * 20, 20 * 20, 24 * 20]);
+}
+
+#[test]
+fn of_clips_that_drive_one_node_only_one_plays() {
+    let clip = |name: &str, path: &str| {
+        format!(
+            r#"{{"name": "{name}", "samplers": [{{"input": 2, "output": 3}}], "channels": [{{"sampler": 0, "target": {{"node": 0, "path": "{path}"}}}}]}}"#
+        )
+    };
+    let clips = format!(r#""animations": [{}, {}],"#, clip("Slide", "translation"), clip("Flatten", "scale"));
+    let folder = Folder::new();
+    let file = folder.write("a.gltf", embedded(r#"{"mesh": 0}"#, &clips));
+    let playing = |name: Option<&str>| {
+        Scene::load_with(&file, &LoadOptions { animation: name.map(str::to_owned), ..LoadOptions::default() })
+    };
+    assert_eq!([None, Some("flatten")].map(|name| white(&compile(playing(name).unwrap()), 0.0)), [400, 0]);
+    assert!(playing(Some("Run")).unwrap_err().to_string().ends_with("only Slide, Flatten"));
+}
+
+#[test]
+fn gpu_instances_share_one_mesh() {
+    let node = r#"{"mesh": 0, "scale": [0.5, 0.5, 1], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 5}}}}"#;
+    let places = [-3.0, 0.0, 0.0, 0.0, 3.0, 0.0, 3.0, 0.0, 0.0];
+    let scene = load("a.gltf", with_accessors(&embedded(node, ""), &[("VEC3", &places)]).to_string());
+    assert_eq!((scene.meshes.len(), white(&compile(scene), 0.0)), (1, 300));
+}
+
+#[test]
+fn a_camera_keeps_its_height_at_any_shape_of_frame() {
+    let nodes = r#"{"mesh": 0}, {"camera": 0, "translation": [0, 0, 2]}"#;
+    for camera in [
+        r#"{"type": "perspective", "perspective": {"yfov": 1.5707964, "aspectRatio": 3, "znear": 0.1}}"#,
+        r#"{"type": "orthographic", "orthographic": {"xmag": 2, "ymag": 2, "znear": 0, "zfar": 9}}"#,
+    ] {
+        let world = compile(load("a.gltf", embedded(nodes, &format!(r#""cameras": [{camera}],"#))));
+        let area = |width| render_sized(&world, world.opening_view(1.0, 0.0), plain(), [width, 40]).0.count(WHITE);
+        assert_eq!([area(40), area(100)], [400, 400], "{camera}");
+    }
+}
+
+#[test]
+fn what_changes_only_shading_is_at_most_a_warning_and_oddities_are_no_fault() {
+    let more = r#""extensionsRequired": ["KHR_materials_iridescence", "KHR_lights_punctual"], "materials": [{"extensions": {"KHR_materials_unlit": {}}}], "scene": 1, "scenes": [{}, {"nodes": [0]}],
+        "animations": [{"samplers": [{"input": 2, "output": 3}], "channels": [{"sampler": 0, "target": {"path": "translation"}}]}],"#;
+    let text =
+        embedded(r#"{"mesh": 0}"#, more).replace(r#"[{"material""#, r#"[{"attributes": {"_HEAT": 2}}, {"material""#);
+    let scene = load("a.gltf", text);
+    assert!(
+        scene.warnings.iter().any(|warning| warning.ends_with("KHR_materials_iridescence")),
+        "{:?}",
+        scene.warnings
+    );
+    assert_eq!(white(&compile(scene), 0.0), 400);
+}
+
+/// `tests/packed/README.md` says how these were made.
+#[test]
+fn packed_meshes_give_the_picture_of_the_plain_one() {
+    let picture = |name: &str| {
+        let world = compile(Scene::load(format!("{}/tests/packed/{name}.glb", env!("CARGO_MANIFEST_DIR"))).unwrap());
+        render(&world, pose(0.5, 1.0, 2.5, 10.0, -20.0), Settings::default()).pixels
+    };
+    let plain = picture("plain");
+    for name in ["draco"].into_iter().chain(cfg!(feature = "meshopt").then_some("meshopt")) {
+        let differ = picture(name).into_iter().zip(&plain).filter(|&(a, &b)| apart(a, b) > 8).count();
+        assert!(differ < 20 && plain.iter().filter(|&&pixel| pixel != plain[0]).count() > 2000, "{name}: {differ}");
+    }
 }

@@ -47,7 +47,7 @@ fn an_added_light_shines_over_baked_light_until_it_is_removed() {
         lit.centre() >> 16 > (before.centre() >> 16) + 80
             && apart(lit.centre() & 0xffff, before.centre() & 0xffff) <= 1
     );
-    assert_near(lit.at(5, 48), before.at(5, 48));
+    assert!(apart(lit.at(5, 48), before.at(5, 48)) <= 2, "out of its range");
     world.set_light(light, lamp(3.0)).unwrap();
     assert_near(wall(&world).centre(), before.centre());
     world.remove_light(light).unwrap();

@@ -1,7 +1,7 @@
 //! OBJ and MTL as tools write them.
 
 use farside::Scene;
-use farside::glam::{Vec3, vec2};
+use farside::glam::{DVec3, Vec3, dvec3, vec2};
 use farside::scene::{Alpha, Shading, Vertex, Wrap};
 
 use crate::common::*;
@@ -117,7 +117,7 @@ fn names_may_hold_a_hash_and_differ_only_in_bytes_that_are_not_utf8() {
     let (mut library, mut text) = (Vec::new(), format!("mtllib my #1.mtl\n{CORNERS}").into_bytes());
     for (number, name) in names.into_iter().enumerate() {
         library.extend([b"newmtl ", name, format!("\nKd 0.{number} 0 0\n").as_bytes()].concat());
-        text.extend([b"usemtl ", name, if number == 4 { b" # a comment" } else { b"" }, b"\nf 1 2 3\n"].concat());
+        text.extend([&b"usemtl "[..], name, if number == 4 { b" # a comment" } else { b"" }, b"\nf 1 2 3\n"].concat());
     }
     folder.write("my #1.mtl", library);
     let scene = folder.load("a.obj", text).unwrap();
@@ -190,4 +190,22 @@ fn materials_share_a_masked_texture_and_a_missing_mask_hides_nothing() {
     let scene = folder.load("a.obj", "mtllib a.mtl\nusemtl a\nusemtl b\nusemtl c\nv 0 0 0\np 1").unwrap();
     let [a, b, c] = [0, 1, 2].map(|material| scene.materials[material].texture.unwrap());
     assert_eq!((a, scene.textures[a].texels[0], scene.textures[c].texels[0]), (b, 0x00ff_0000, 0xffff_0000));
+}
+
+#[test]
+fn a_house_with_thick_walls_is_entered_and_a_machine_of_overlapping_parts_is_not() {
+    let is_entered = |parts: &[(DVec3, DVec3)]| {
+        let mut scene = Scene::default();
+        let material = colour(&mut scene, RED);
+        for &(size, at) in parts.iter().cycle().take(4 * parts.len()) {
+            place(&mut scene, farside::scene::shapes::cuboid(size, material), at);
+        }
+        let world = compile(scene);
+        world.bounds().contains(world.opening_view(1.0, 0.0).pose.position)
+    };
+    let house = DVec3::AXES.map(|axis| {
+        [-0.5, 0.5].map(|side| (dvec3(6.0, 3.0, 6.0) * (1.0 - axis) + 0.2 * axis, dvec3(6.0, 3.0, 6.0) * axis * side))
+    });
+    let machine: Vec<_> = (0..9).map(|part| (dvec3(3.0, 4.0, 3.0), dvec3(0.3, 0.9, 0.2) * f64::from(part))).collect();
+    assert_eq!([is_entered(house.as_flattened()), is_entered(&machine)], [true, false]);
 }

@@ -217,7 +217,8 @@ fn the_sky_is_a_panorama_that_turns_with_the_view() {
     let texture =
         scene.add_texture(Texture::from_fn("quarters", 4, 2, |x, y| [[RED, GREEN, BLUE, WHITE], [0; 4]][y][x]));
     let world = compile(Scene { sky: Some(Sky { texture, repeats: 1.0, span: [1.0, -1.0] }), ..scene });
-    let seen = |yaw, pitch| render(&world, pose(0.0, 0.0, 0.0, yaw, pitch), Settings::default()).centre();
+    let seen =
+        |yaw, pitch| render(&world, pose(0.0, 0.0, 0.0, yaw, pitch), Settings { background: None, ..plain() }).centre();
     assert_eq!([-1.0, -91.0, 179.0, 1.0].map(|yaw| seen(yaw, 1.0)), [RED, GREEN, BLUE, WHITE]);
     assert_eq!(seen(-1.0, -1.0), 0);
 }

@@ -125,6 +125,25 @@ fn a_state_machine_can_pick_any_level_of_detail() {
 }
 
 #[test]
+fn userep_0_returns_to_automatic_detail() {
+    let folder = Folder::new();
+    folder.write("two.plg", "#MULTI\n".to_owned() + &card("a_0", "0xbf0") + &card("a_9999", "0x1f0"));
+    let machine = "animation 100\nstate a\ndo c=userep(1)\ndo timer(1) [] [state=b]\nstate b\ndo c=userep(0)";
+    let world = compile(folder.load("a.wld", format!("start 0,0,-3000 0,0,0 1\nobject c=two\n{machine}")).unwrap());
+    assert_eq!([0.5, 1.5].map(|time| seen(&world, time).centre()), [RED, BLUE]);
+}
+
+#[test]
+fn a_fixed_object_stays_put_and_a_camera_keeps_its_ambient_light() {
+    assert_eq!(seen(&world("fixedobj c=card\ntask sculspin 180 c;0,90,0"), 2.0).centre(), RED);
+
+    let lit = "surfacedef dull 0x11f0\nsurface 1 dull\nobject card\nlight 0,0,9000";
+    let world = world(&format!("{lit}\nambient 120\ncamera 2 0,0,-3000 0,0,0 1\nambient 10"));
+    let red = |camera: usize| render(&world, world.cameras()[camera].camera, Settings::default()).centre() >> 16;
+    assert!(red(1) > red(0) + 50, "{} and {}", red(0), red(1));
+}
+
+#[test]
 fn objects_share_the_materials_of_one_colour_cycle() {
     let materials = |count| world(&"object c=card\ntask spinner 9 c;1,2,3\n".repeat(count)).summary().materials;
     assert_eq!(materials(50), materials(1));

@@ -2,7 +2,7 @@
 
 use farside::glam::{DVec3, dvec3};
 use farside::scene::{Alpha, Keys, Material, Mesh, Motion, Object, Shading, Texture, Transform, Vertex, shapes};
-use farside::{Camera, Engine, Pose, Scene, Settings, Splits, World};
+use farside::{Camera, Engine, Pose, Settings, Splits, World};
 use fastrand::Rng;
 
 use crate::common::*;
@@ -60,8 +60,9 @@ fn both_renderers_show_the_same_faces_in_random_scenes() {
             let camera: Camera = Pose::looking_at(somewhere(&mut random), somewhere(&mut random)).into();
             let settings = Settings { samples, splits, time: 9.0 * random.f64(), ..plain() };
             let [fast, plain] = [settings, textbook(settings)].map(|settings| render(&world, camera, settings).pixels);
+            // A sample may lie within rounding of the line where two faces cross.
             let differ = fast.iter().zip(&plain).filter(|&(&a, &b)| apart(a, b) > 1).count();
-            assert_eq!(differ, 0, "scene {seed} from {}", camera.pose);
+            assert!(differ <= 2 * (samples - 1), "scene {seed} from {}: {differ} pixels", camera.pose);
             colours.extend(fast);
         }
     }
@@ -85,11 +86,17 @@ fn the_textbook_is_exact_and_culls_through_portals() {
 fn the_textbook_paints_textures_light_maps_and_the_sky_much_as_the_fast_one_does() {
     let world = built_in("showcase");
     for named in world.cameras() {
-        let settings = Settings::default();
-        let [fast, plain] =
-            [settings, textbook(settings)].map(|settings| render(&world, named.camera, settings).pixels);
-        let mean =
-            fast.iter().zip(&plain).map(|(&a, &b)| usize::from(apart(a, b))).sum::<usize>() as f64 / fast.len() as f64;
-        assert!(mean < 6.0, "{}: {mean}", named.name);
+        // The textbook has no mip maps, so its textures are grainy, and only the mean of a patch can agree.
+        let patches = |settings| {
+            let pixels = render_sized(&world, named.camera, settings, [160, 96]).0.pixels;
+            let image = image::RgbImage::from_fn(160, 96, |x, y| {
+                let [_, channels @ ..] = pixels[(y * 160 + x) as usize].to_be_bytes();
+                channels.into()
+            });
+            image::imageops::thumbnail(&image, 20, 12).into_raw()
+        };
+        let [fast, plain] = [Settings::default(), textbook(Settings::default())].map(patches);
+        let mean = fast.iter().zip(&plain).map(|(a, &b)| f64::from(a.abs_diff(b))).sum::<f64>() / fast.len() as f64;
+        assert!(mean < 2.5, "{}: {mean}", named.name);
     }
 }

@@ -121,6 +121,7 @@ objects! {
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<Box<SpecularGlossiness>>,
         #[serde(rename = "KHR_materials_emissive_strength")] emission: Emission,
         #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,
+        #[serde(rename = "KHR_materials_sheen")] sheen: Sheen,
         #[serde(rename = "KHR_materials_ior")] refraction: Refraction,
         #[serde(rename = "KHR_materials_specular")] specular: Specular,
     }
@@ -134,6 +135,7 @@ objects! {
     }
     Emission { emissive_strength: Option<f32> }
     Transmission { transmission_factor: f32, transmission_texture: Option<TextureInfo> }
+    Sheen { sheen_color_factor: [f32; 3], sheen_color_texture: Option<Nothing> }
     Refraction { ior: Option<f32> }
     Specular { specular_factor: Option<f32>, specular_color_factor: Option<[f32; 3]> }
     TextureInfo { index: usize, tex_coord: usize, scale: Option<f32>, strength: Option<f32>, extensions: InfoExtensions }

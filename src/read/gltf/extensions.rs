@@ -4,7 +4,7 @@ use super::document::Document;
 use crate::error::{Result, bail};
 use crate::skipped::Skipped;
 
-const READ: [&str; 13] = [
+const READ: [&str; 14] = [
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
@@ -12,6 +12,7 @@ const READ: [&str; 13] = [
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",

@@ -110,6 +110,12 @@ impl Reader<'_, '_> {
             roughness: core.roughness_factor.unwrap_or(1.0),
             metal_rough_map: None,
             reflectance: (specular * head_on).min(Vec3::ONE) * extensions.specular.specular_factor.unwrap_or(1.0),
+            // A map of it is not read, and the factor alone would be too much.
+            sheen: if extensions.sheen.sheen_color_texture.is_none() {
+                extensions.sheen.sheen_color_factor.into()
+            } else {
+                Vec3::ZERO
+            },
             bumpiness: written.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0),
             normal_map: self.map(&written.normal_texture)?,
             occlusion: written.occlusion_texture.as_ref().and_then(|info| info.strength).unwrap_or(1.0),

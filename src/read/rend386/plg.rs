@@ -62,7 +62,7 @@ fn block<'a>(header: &str, size: &mut usize, next: &mut impl FnMut() -> Result<&
     let (vertices, polygons) = (count(Some(vertices))?, count(Some(polygons))?);
     let mut grow = |by: usize| {
         *size += by;
-        limits::check(*size, limits::TRIANGLES, "corners in one file")
+        limits::check(*size, limits::MODEL_CORNERS, "corners in one file")
     };
     grow(1)?;
     let mut vertex = || {

@@ -5,12 +5,13 @@ use glam::{DMat3, DVec3, Vec2, Vec3, Vec4};
 use super::fading::Fading;
 use super::probe::Probe;
 use crate::geometry::polygon;
-use crate::render::barycentric::Barycentric;
+use crate::render::barycentric::{Barycentric, at_corners};
 use crate::render::frame::Frame;
 use crate::render::view::Projector;
 use crate::scene::{Mapping, Material, MaterialId, Shading, srgb};
 use crate::world::bodies::{Body, BodyId, Surface};
 use crate::world::level::Lightmap;
+use crate::world::shape::Basis;
 
 /// What all of a body's faces share.
 pub struct BodyView<'a> {
@@ -41,7 +42,9 @@ impl<'a> BodyView<'a> {
     pub fn turn_to(&mut self, frame: &'a Frame, id: BodyId) {
         (self.id, self.body) = (id, frame.bodies.get(id));
         self.projector = frame.pixel_view.projector(self.body.transform);
-        self.for_normals = self.body.transform.matrix3.inverse().transpose();
+        // These cofactors are the inverse transposed, times the determinant.
+        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = self.body.transform.matrix3;
+        self.for_normals = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * x.dot(y.cross(z)).signum();
         // Where nothing is baked, the probe has only suns, which are the same everywhere.
         if frame.settings.light && frame.world.lighting.baked {
             self.probe = probe(frame, &self.body);
@@ -66,28 +69,13 @@ pub struct Face<'a, 'b> {
     pub lightmap: Option<&'a Lightmap>,
 }
 
-/// `array::map` for three corners, but sure to be inlined.
-#[inline(always)]
-pub fn at_corners<T: Copy, U>([a, b, c]: [T; 3], map: impl Fn(T) -> U) -> [U; 3] {
-    [map(a), map(b), map(c)]
-}
-
 impl<'a, 'b> Face<'a, 'b> {
     #[inline(always)]
-    pub fn new(frame: &Frame<'a>, view: &'b BodyView<'a>, surface: Surface) -> Self {
-        let (shape, index) = (view.body.shape, surface.face as usize);
-        let (material_id, material) = frame.material(&view.body, surface.face);
+    pub fn new(frame: &Frame<'a>, view: &'b BodyView<'a>, surface: Surface, basis: Basis) -> Self {
+        let (material_id, material) = frame.material(basis.material);
         let can_be_baked = frame.settings.light && surface.body == BodyId::LEVEL;
-        let lightmap = if can_be_baked { frame.world.level.lightmaps.of(index) } else { None };
-        Self {
-            view,
-            surface,
-            material_id,
-            material,
-            basis: shape.basis(index),
-            is_wire: shape.is_wire(index),
-            lightmap,
-        }
+        let lightmap = if can_be_baked { frame.world.level.lightmaps.of(surface.face as usize) } else { None };
+        Self { view, surface, material_id, material, basis: basis.vertices, is_wire: basis.is_wire(), lightmap }
     }
 
     /// In the body's own space.
@@ -177,11 +165,30 @@ impl<'a, 'b> Face<'a, 'b> {
     /// The probe's light.
     #[inline(always)]
     pub fn lights(&self) -> [Vec3; 3] {
+        if self.view.body.normals.is_empty() {
+            return [self.view.probe.shade(self.flat_normal()); 3];
+        }
         at_corners(
             self.normals(),
             #[inline(always)]
             |normal| self.view.probe.shade(normal),
         )
+    }
+
+    /// Whether all of it is sure to be one colour, as the faces of a bare scan or of a machine part are.
+    #[inline(always)]
+    pub fn is_flat(&self, frame: &Frame) -> bool {
+        let (body, material) = (&self.view.body, self.material);
+        let is_evenly_lit = match material.shading {
+            _ if !frame.settings.light => true,
+            Shading::Unlit | Shading::Ramp { .. } => true,
+            Shading::Lit => body.normals.is_empty() && self.lightmap.is_none(),
+            Shading::Fading | Shading::Physical(_) => false,
+        };
+        let is_bare = material.texture.is_none()
+            && material.mapping == Mapping::Surface
+            && body.shape.vertices.colours.is_empty();
+        self.is_wire && material.texture.is_none() || is_bare && is_evenly_lit
     }
 
     /// Gouraud shading: the tint times the probe's light, as the screen stores colours.

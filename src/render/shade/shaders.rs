@@ -11,7 +11,7 @@ use super::quick::{Gradients, PixelMasks, QuickShader};
 use super::target::{Extra, Target};
 use crate::render::frame::Frame;
 use crate::render::visibility::{Draw, DrawList};
-use crate::scene::Mapping;
+use crate::scene::{Mapping, Texture};
 
 /// One thread's working memory.
 #[derive(Default)]
@@ -41,8 +41,22 @@ impl Shaders {
                     if surface.body != body.id {
                         body.turn_to(frame, surface.body);
                     }
-                    let face = Face::new(frame, &body, surface);
+                    let face = Face::new(frame, &body, surface, draw.basis);
                     let has_lamps = face.has_lamps(frame);
+                    if draw.is_small && draw.hides && !has_lamps && face.is_flat(frame) {
+                        // It needs no shader at all. Trimmed draws that hide share no sample, so it need not wait its turn.
+                        if !frame.settings.trim {
+                            full.flush(simd, (frame, lamps), &mut target);
+                        }
+                        let colour = Texture::texel(face.lit_colours(frame)[0]) & 0xff_ffff;
+                        draws.for_each_stamp(
+                            simd,
+                            draw,
+                            #[inline(always)]
+                            |stamp| target.fill(simd, stamp, colour),
+                        );
+                        continue;
+                    }
                     if has_lamps || needs_full_shader(frame, &face, draw) {
                         full.add(simd, (frame, lamps), &face, has_lamps, (draws, draw), &mut target);
                         continue;

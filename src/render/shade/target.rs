@@ -9,11 +9,12 @@
 //! fine colour = 256 x the pixel + 128 + the extra bits, as a signed byte
 //! ```
 
-use fearless_simd::{mask64x4, prelude::*, u16x16, u64x4};
+use fearless_simd::{mask32x8, mask64x4, prelude::*, u16x16, u32x8, u64x4};
 
 use super::colours::{Colours, high_product};
 use crate::render::frame::Frame;
 use crate::render::grid::Grid;
+use crate::render::masks::{CELL, Stamp};
 use crate::render::rect::Rect;
 
 /// Set in a split pixel.
@@ -46,7 +47,7 @@ pub struct Target<'a, 'b> {
     pub rows: &'a mut [&'b mut [u32]],
     /// The top left pixel, in the frame.
     pub corner: [i32; 2],
-    pub grid: Grid,
+    pub grid: &'static Grid,
     extra: &'a mut Extra,
     width: usize,
     has_glass: bool,
@@ -85,6 +86,23 @@ impl<'a, 'b> Target<'a, 'b> {
             #[inline(always)]
             |_| colour,
         );
+    }
+
+    /// Paints over a stamp's samples.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&mut self, simd: S, stamp: Stamp, colour: u32) {
+        let (x, top) = (usize::from(stamp.x), self.grid.pixel_row(stamp.y.into()));
+        if self.grid.samples == 1 && self.is_plain() && x + CELL <= self.width {
+            for (row, bits) in self.rows[top..].iter_mut().zip(stamp.bits.to_le_bytes()) {
+                let pixels = &mut row[x..x + CELL];
+                let under = u32x8::from_slice(simd, pixels);
+                mask32x8::from_bitmask(simd, bits.into()).select(u32x8::splat(simd, colour), under).store_slice(pixels);
+            }
+            return;
+        }
+        for ([column, row], samples) in stamp.pixels(self.grid) {
+            self.cover(simd, [x + column, top + row], samples, colour);
+        }
     }
 
     /// Puts glass before some of a pixel's samples.

@@ -61,7 +61,11 @@ impl BspWalk {
                 let rect = projector.project_quickly(simd, tree.ring(fragment), &mut self.outline).intersection(window);
                 if coverage.is_open(simd, rect) {
                     let surface = Surface { body: BodyId::LEVEL, face: fragment.face, side: fragment.side };
-                    let opacity = if fragment.opaque { &Opacity::SOLID } else { &Opacity::of(frame, surface) };
+                    let opacity = if fragment.opaque {
+                        &Opacity::SOLID
+                    } else {
+                        &Opacity::of(frame, BodyId::LEVEL, frame.basis(surface))
+                    };
                     coverage.add(simd, frame, (surface, opacity), &self.outline.points, rect, draws);
                 }
             }

@@ -87,7 +87,7 @@ impl Coverage {
         for entry in list.entries.iter().rev() {
             let rect = entry.rect.intersection(self.tile);
             if self.is_open(simd, rect) {
-                let opacity = Opacity::of(frame, entry.surface);
+                let opacity = Opacity::of(frame, entry.surface.body, frame.basis(entry.surface));
                 self.add(simd, frame, (entry.surface, &opacity), list.outline(entry), rect, draws);
                 if self.is_full() || draws.is_overfull {
                     return;
@@ -113,7 +113,7 @@ impl Coverage {
         for first in bands.clone().step_by(BANDS) {
             // A sliver's rectangle is mostly empty, so eight bands at a time are asked which blocks it really crosses.
             let crossed = if bands.len() > 1 {
-                let (left, right) = self.scanner.band_spans(simd, &frame.view.lens.grid, self.top_of(first));
+                let (left, right) = self.scanner.band_spans(simd, frame.view.lens.grid, self.top_of(first));
                 span_bits((left - self.tile.left) >> 5, (right + (31 - self.tile.left)) >> 5)
             } else {
                 u32x8::splat(simd, self.blocks_under(rect))
@@ -124,7 +124,7 @@ impl Coverage {
                 self.add_band(simd, frame, opacity, first + band, wanted[band], draws);
             }
         }
-        draws.close_blocks(Some(surface), opacity.hides, first_block);
+        draws.close_blocks(frame, Some(surface), opacity.hides, first_block);
     }
 
     #[inline(always)]
@@ -137,7 +137,7 @@ impl Coverage {
         blocks: u32,
         draws: &mut DrawList,
     ) {
-        let (left, right) = self.scanner.spans(simd, &frame.view.lens.grid, self.top_of(band));
+        let (left, right) = self.scanner.spans(simd, frame.view.lens.grid, self.top_of(band));
         let covers = opacity.hides && frame.settings.trim;
         let mut closed = 0;
         for column in ones(blocks) {
@@ -162,12 +162,12 @@ impl Coverage {
     }
 
     /// Gives the background whatever is still open.
-    pub fn add_background(&self, draws: &mut DrawList) {
+    pub fn add_background(&self, frame: &Frame, draws: &mut DrawList) {
         let first = draws.blocks.len();
         for (band, &open) in self.open_blocks.iter().enumerate() {
             draws.blocks.extend(ones(open).map(|column| block(self.open[band * self.across + column], column, band)));
         }
-        draws.close_blocks(None, true, first);
+        draws.close_blocks(frame, None, true, first);
     }
 
     #[inline(always)]

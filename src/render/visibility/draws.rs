@@ -2,15 +2,18 @@
 
 use fearless_simd::{Simd, dispatch};
 
+use crate::render::frame::Frame;
 use crate::render::instructions::InstructionSet;
 use crate::render::masks::{Block, Stamp};
 use crate::render::rect::Rect;
 use crate::world::bodies::Surface;
+use crate::world::shape::Basis;
 
 #[derive(Clone, Copy)]
 pub struct Draw {
     /// `None` is the background.
     pub surface: Option<Surface>,
+    pub basis: Basis,
     /// Whether it hides what was painted there before. Glass does not.
     pub hides: bool,
     /// Whether its whole face is only a few pixels across.
@@ -48,25 +51,33 @@ impl DrawList {
 
     /// Makes a draw of the blocks that were added from `first` on.
     #[inline(always)]
-    pub(super) fn close_blocks(&mut self, surface: Option<Surface>, hides: bool, first: usize) {
+    pub(super) fn close_blocks(&mut self, frame: &Frame, surface: Option<Surface>, hides: bool, first: usize) {
         let (first, end) = (first as u32, self.blocks.len() as u32);
         match self.draws.last_mut() {
             _ if first == end => {}
             // Fragments of one face are shaded together.
             Some(last) if last.surface == surface => last.end = end,
-            _ => self.draws.push(Draw { surface, hides, is_small: false, has_stamps: false, first, end }),
+            _ => {
+                let basis = surface.map_or(Basis::NONE, |surface| frame.basis(surface));
+                self.draws.push(Draw { surface, basis, hides, is_small: false, has_stamps: false, first, end });
+            }
         }
         self.is_overfull |= self.blocks.len() > self.most_masks;
     }
 
-    /// Adds to the last draw if that is of the same surface, and otherwise starts another.
+    /// Starts a draw that has no stamps yet.
     #[inline(always)]
-    pub(super) fn add_stamp(&mut self, surface: Surface, hides: bool, is_small: bool, stamp: Stamp) {
+    pub(super) fn open_stamps(&mut self, surface: Surface, basis: Basis, hides: bool, is_small: bool) {
         let (surface, first) = (Some(surface), self.stamps.len() as u32);
+        self.draws.push(Draw { surface, basis, hides, is_small, has_stamps: true, first, end: first });
+    }
+
+    /// Adds to the last draw.
+    #[inline(always)]
+    pub(super) fn add_stamp(&mut self, stamp: Stamp) {
         self.stamps.push(stamp);
-        match self.draws.last_mut() {
-            Some(last) if last.surface == surface && last.has_stamps && last.is_small == is_small => last.end += 1,
-            _ => self.draws.push(Draw { surface, hides, is_small, has_stamps: true, first, end: first + 1 }),
+        if let Some(last) = self.draws.last_mut() {
+            last.end += 1;
         }
     }
 

@@ -33,7 +33,7 @@ impl Visibility {
             Some(list) => dispatch!(level, simd => coverage.add_list(simd, frame, list, draws)),
             None => dispatch!(level, simd => walk.near_to_far(simd, frame, coverage, draws)),
         }
-        coverage.add_background(draws);
+        coverage.add_background(frame, draws);
         draws.draws.reverse();
         if list.is_none() && !draws.is_overfull {
             dispatch!(level, simd => sweep.add_instances(simd, frame, draws));

@@ -45,7 +45,9 @@ impl Level {
         advance: &(dyn Fn(f64) + Sync),
     ) -> Result<(Self, Vec<String>)> {
         let (faces, groups) = merge(scene, assets, fixed);
-        let bsp = BspTree::build(&faces, 0..faces.len(), Purpose::Ordering, advance);
+        // Dots and lines alone, as in a point cloud, have no planes to make a tree of.
+        let is_cloud = faces.len() > 0 && (0..faces.len()).all(|face| faces.shape.is_wire(face));
+        let bsp = if is_cloud { None } else { BspTree::build(&faces, 0..faces.len(), Purpose::Ordering, advance) };
         let clusters = bsp.is_none().then(|| Clusters::new(&faces.shape, &assets.materials));
         let (named_sectors, problems) = sectors::link(scene, &faces, &groups, near);
         let lightmaps = match scene.lighting.baked {

@@ -12,6 +12,8 @@ use crate::scene::Physical;
 
 /// A smoother surface would show a lamp as less than a pixel.
 const SMOOTHEST: f32 = 0.06;
+/// Past this cosine, a silhouette would mirror the lamps behind it in a rim too thin for the pixels.
+const GRAZE: f32 = 0.2;
 
 /// A vector of points on a surface.
 pub struct Points<S: Simd> {
@@ -86,13 +88,19 @@ impl Shader<'_> {
         };
         let openness = (read(simd, occlusion, coordinates).0 - 1.0) * material.occlusion + 1.0;
         let mut light = ((surface.matt * diffuse).times(not_mirrored) + mirrored * reflected).times(openness);
+        if material.sheen != Vec3::ZERO {
+            // Fibres that stand on end catch the light where the cloth turns away.
+            let slant = one_minus::<S>(surface.facing());
+            light =
+                light + (Triple::splat(simd, material.sheen) * diffuse).times((slant * slant * 0.45 + 0.1) * openness);
+        }
         for lamp in self.lamps.into_iter().flat_map(Lamps::iter) {
             if let Some(Arrival { direction, colour }) = arriving(simd, lamp, self.eye, points.position) {
                 light = light + surface.lit_from(direction) * if lamp.is_linear() { colour } else { colour * colour };
             }
         }
         if material.emission != Vec3::ZERO {
-            light = light + Triple::splat(simd, material.emission) * read(simd, emission, coordinates).decoded();
+            light = light + Triple::splat(simd, material.emission) * read(simd, emission, coordinates);
         }
 
         let colour = studio::tone_mapped(light).encoded();
@@ -147,8 +155,9 @@ impl<S: Simd> Surface<S> {
     /// How much of the surroundings it mirrors. A rough surface gains less at a graze.
     #[inline(always)]
     fn mirrored_share(&self) -> Triple<S> {
-        let at_a_graze = one_minus::<S>(self.roughness) * saturate::<S>(self.mirror.greatest() * 50.0);
-        self.mirror.mix(each!(self.mirror, |head_on| head_on.max(at_a_graze)), grazing::<S>(self.facing()))
+        let smoothness = one_minus::<S>(self.roughness);
+        let at_a_graze = smoothness * smoothness * saturate::<S>(self.mirror.greatest() * 50.0);
+        self.mirror.mix(each!(self.mirror, |head_on| head_on.max(at_a_graze)), grazing::<S>(self.facing().max(GRAZE)))
     }
 
     /// What it sends to the eye of a light of 1 from one direction: Lambert's share, and a GGX highlight.

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3, Vec4, Vec4Swizzles};
 
 use crate::render::barycentric::Barycentric;
 use crate::render::grid::Grid;
-use crate::render::masks::{CELL, FIRST_COLUMN, Stamp, ones};
+use crate::render::masks::{CELL, Stamp};
 use crate::render::shade::strip::WIDEST;
 use crate::render::shade::vectors::Triple;
 use crate::world::mipmap::Image;
@@ -160,19 +160,8 @@ impl Pixels {
         let first = Vec4::new(second.dot(corner) as f32, third.dot(corner) as f32, nearness.dot(corner) as f32, 0.0);
         let [across, down] = self.faces[face].slopes;
 
-        // One bit for each pixel, in the row of its first sample.
-        let (mut wanted, mut first_rows, mut merged) = (stamp.bits, u64::MAX, 1);
-        while merged < grid.samples {
-            wanted |= wanted >> (merged * CELL);
-            first_rows &= u64::MAX / ((1 << (merged * CELL)) + 1);
-            merged *= 2;
-        }
         let mut count = self.count;
-        for bit in ones(wanted & first_rows) {
-            let (column, row) = (bit % CELL, grid.pixel_row(bit / CELL));
-            // The product gathers one bit of each byte into the top byte.
-            let samples = ((stamp.bits >> bit & FIRST_COLUMN).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-                & grid.all_samples();
+        for ([column, row], samples) in stamp.pixels(grid) {
             self.list[count] = Pixel { x: stamp.x + column as u16, y: (top + row) as u16, samples, face: face as u8 };
             self.shares[count] = first + across * column as f32 + down * row as f32;
             count += 1;

@@ -7,8 +7,9 @@ use glam::{DVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use super::physical::{self, Points, Seen};
 use super::pixels::{Attribute, Corners, Pixels, Values};
 use super::sampler::{Coordinates, Sampler};
+use crate::render::barycentric::at_corners;
 use crate::render::frame::Frame;
-use crate::render::shade::face::{Face, at_corners};
+use crate::render::shade::face::Face;
 use crate::render::shade::lamps::{Arrival, Lamps, arriving};
 use crate::render::shade::probe::Probe;
 use crate::render::shade::target::{Fine, Glass, Target};
@@ -88,7 +89,7 @@ impl FullShader {
                 if !self.pixels.has_room_for_a_stamp() {
                     self.flush(simd, setting, target);
                 }
-                self.pixels.add_stamp(&barycentric, &target.grid, origin, stamp);
+                self.pixels.add_stamp(&barycentric, target.grid, origin, stamp);
             },
         );
     }
@@ -125,7 +126,7 @@ impl FullShader {
             let mut colour = each!(Triple::<S>(red, green, blue), |channel| channel.max(0.0));
             if let Some(sampler) = &samplers[0] {
                 let texel = sampler.read(simd, &coordinates);
-                colour = colour * if material.is_linear { texel.colour.decoded() } else { texel.colour };
+                colour = colour * texel.colour;
                 alpha *= texel.alpha;
             }
 
@@ -233,9 +234,11 @@ fn tangents([a, b, c]: [Vec3; 3], [at_a, at_b, at_c]: [Vec2; 3]) -> [Vec3; 2] {
 fn samplers<'a>(frame: &Frame<'a>, recipe: Recipe) -> [Option<Sampler<'a>>; 6] {
     let assets = &frame.world.assets;
     let (maps, mipmaps) = (assets.materials[recipe.material].maps(), assets.mipmaps(recipe.material));
+    // Of the others, only the emission is a colour.
+    let is_light = [assets.materials[recipe.material].is_linear, false, false, false, true, false];
     std::array::from_fn(|index| {
         let map = maps[index].filter(|_| index == 0 || recipe.light == Light::Physical)?;
-        Some(Sampler { map, mipmap: mipmaps[index]?, filter: frame.settings.filter })
+        Some(Sampler { map, mipmap: mipmaps[index]?, filter: frame.settings.filter, is_light: is_light[index] })
     })
 }
 

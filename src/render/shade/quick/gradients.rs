@@ -3,10 +3,10 @@
 
 use glam::{DVec3, IVec2, Vec3, dvec3};
 
-use crate::render::barycentric::Barycentric;
+use crate::render::barycentric::{Barycentric, at_corners};
 use crate::render::frame::Frame;
 use crate::render::settings::Filter;
-use crate::render::shade::face::{Face, at_corners};
+use crate::render::shade::face::Face;
 use crate::render::shade::fading::Fading;
 use crate::render::shade::strip::WIDEST;
 use crate::scene::{Alpha, Mapping, Texture};

@@ -59,6 +59,16 @@ impl Chain {
         }
     }
 
+    /// Visits every claim with its index, and empties the chain.
+    #[inline(always)]
+    pub fn drain(&mut self, claims: &mut [Claim], mut visit: impl FnMut(u32, &mut Claim)) {
+        while let Some(claim) = claims.get_mut(self.first as usize) {
+            visit(self.first, claim);
+            self.first = claim.next;
+        }
+        self.bits = 0;
+    }
+
     /// Visits every claim.
     #[inline(always)]
     pub fn for_each(&self, claims: &mut [Claim], mut visit: impl FnMut(&mut Claim)) {

@@ -11,7 +11,8 @@ use glam::DVec2;
 use super::chain::{Chain, Claim, Then};
 use super::facet::{self, Facet};
 use super::glass::GlassOrder;
-use super::level::LevelIndex;
+use super::level::{LevelIndex, NONE};
+use super::packs::{Packed, Packs};
 use crate::render::frame::Frame;
 use crate::render::grid::ROWS;
 use crate::render::masks::{CELL, FIRST_COLUMN, Stamp, bits};
@@ -25,6 +26,8 @@ struct Cell {
     /// The claims that cover: the level's, and the instances'. Closed ones are unlinked.
     level: Chain,
     solid: Chain,
+    /// Where the instances' go once another facet has overlapped them.
+    packed: Packed,
     /// Those that do not: glass, and with trimming off everything.
     glass: Chain,
     /// The samples that instances cover.
@@ -46,6 +49,7 @@ impl Cell {
         open: 0,
         level: Chain::EMPTY,
         solid: Chain::EMPTY,
+        packed: Packed::EMPTY,
         glass: Chain::EMPTY,
         covered: 0,
         state: State::Untouched,
@@ -68,6 +72,7 @@ pub struct Claims {
     level: Vec<Claim>,
     solid: Vec<Claim>,
     glass: Vec<Claim>,
+    packs: Packs,
     level_index: LevelIndex,
     glass_order: GlassOrder,
 }
@@ -83,6 +88,7 @@ impl Claims {
         self.open_cells.clear();
         self.open_cells.resize(bands, u128::MAX);
         self.facets.clear();
+        self.packs.clear();
         [&mut self.level, &mut self.solid, &mut self.glass].into_iter().for_each(Vec::clear);
         self.level_index.build(draws);
     }
@@ -108,10 +114,11 @@ impl Claims {
                 let wanted = stamp_of(rect, cells.trailing_zeros() as usize * CELL, band * ROWS);
                 cells &= cells - 1;
                 let index = self.touch(simd, (frame, draws), wanted);
-                let Cell { open, level, solid, .. } = &mut self.cells[index];
-                if wanted.bits & *open & !level.bits & !solid.bits != 0 {
+                let Cell { open, level, solid, packed, .. } = &mut self.cells[index];
+                if wanted.bits & *open & !(level.bits | solid.bits | packed.bits) != 0 {
                     return true;
                 }
+                *open &= !self.packs.close(simd, packed, self.sweep_nearness, &mut self.solid);
                 let middle = facet::middle(&frame.view.lens, draws.tile, wanted);
                 for (chain, claims) in [(level, &mut self.level), (solid, &mut self.solid)] {
                     chain.visit(claims, *open, |claim| {
@@ -133,33 +140,46 @@ impl Claims {
         let index = self.touch(simd, scenery, stamp);
         let cell = &self.cells[index];
         let bits = stamp.bits & cell.open;
-        if bits & (cell.level.bits | cell.solid.bits) == 0 { bits } else { self.settle(simd, scenery, facet, stamp) }
+        if bits & (cell.level.bits | cell.solid.bits | cell.packed.bits) == 0 {
+            bits
+        } else {
+            self.settle(simd, scenery, facet, stamp)
+        }
     }
 
     #[simd]
     fn settle<S: Simd>(&mut self, simd: S, scenery: Scenery, facet: &Facet, stamp: Stamp) -> u64 {
         let (frame, draws) = scenery;
-        let Cell { open, level, solid, .. } = &mut self.cells[index(self.across, stamp)];
-        let middle = facet::middle(&frame.view.lens, draws.tile, stamp);
+        let Cell { open, level, solid, packed, .. } = &mut self.cells[index(self.across, stamp)];
+        let (facets, middle) = (&self.facets, facet::middle(&frame.view.lens, draws.tile, stamp));
         let mut bits = stamp.bits & *open;
         // An instance that holds a sample is in front of the level there, so the level need not be asked again.
-        let by_level = bits & !solid.bits;
-        for (chain, claims, wanted) in [(solid, &mut self.solid, bits), (level, &mut self.level, by_level)] {
-            chain.visit(
-                claims,
-                wanted,
+        let by_level = bits & !(solid.bits | packed.bits);
+        if bits & (solid.bits | packed.bits) != 0 {
+            solid.drain(
+                &mut self.solid,
                 #[inline(always)]
-                |claim| {
-                    let in_front = facet.shows_over(simd, &self.facets[claim.facet as usize], frame, middle);
-                    bits &= in_front | !(claim.stamp.bits & wanted);
-                    if in_front == 0 {
-                        close_if_passed(claim, &self.facets, self.sweep_nearness, middle, open)
-                    } else {
-                        Then::Keep
-                    }
-                },
+                |index, claim| self.packs.add(packed, index, claim, &facets[claim.facet as usize], middle),
             );
+            let holder = |claim: u32| &facets[self.solid[claim as usize].facet as usize];
+            bits &= !self.packs.hidden(simd, *packed, (frame, middle), facet, bits, holder);
+            *open &= !self.packs.close(simd, packed, self.sweep_nearness, &mut self.solid);
+            bits &= *open;
         }
+        level.visit(
+            &mut self.level,
+            by_level,
+            #[inline(always)]
+            |claim| {
+                let in_front = facet.shows_over(simd, &facets[claim.facet as usize], frame, middle);
+                bits &= in_front | !(claim.stamp.bits & by_level);
+                if in_front == 0 {
+                    close_if_passed(claim, facets, self.sweep_nearness, middle, open)
+                } else {
+                    Then::Keep
+                }
+            },
+        );
         self.open_cells[usize::from(stamp.y) / ROWS] &= !(u128::from(*open == 0) << (usize::from(stamp.x) / CELL));
         bits
     }
@@ -174,23 +194,22 @@ impl Claims {
         if !covers {
             return self.cells[index].glass.push(&mut self.glass, stamp, facet);
         }
-        if stamp.bits & (self.cells[index].solid.bits | self.cells[index].glass.bits) != 0 {
-            self.evict(simd, scenery, facet, stamp);
+        if stamp.bits & self.cells[index].glass.bits != 0 {
+            self.hide_glass(simd, scenery, facet, stamp);
         }
         let cell = &mut self.cells[index];
+        if stamp.bits & cell.packed.bits != 0 {
+            self.packs.evict(simd, &mut cell.packed, stamp.bits);
+        }
         cell.covered |= stamp.bits;
         cell.solid.push(&mut self.solid, stamp, facet);
     }
 
-    /// Takes a stamp's samples from their holders, and from the glass that is behind them.
+    /// Takes a stamp's samples from the glass that is behind its facet.
     #[simd]
-    fn evict<S: Simd>(&mut self, simd: S, scenery: Scenery, facet: u32, stamp: Stamp) {
+    fn hide_glass<S: Simd>(&mut self, simd: S, scenery: Scenery, facet: u32, stamp: Stamp) {
         let (frame, draws) = scenery;
-        let Cell { solid, glass, .. } = &mut self.cells[index(self.across, stamp)];
-        solid.visit(&mut self.solid, stamp.bits, |claim| {
-            claim.stamp.bits &= !stamp.bits;
-            if claim.stamp.bits == 0 { Then::Unlink } else { Then::Keep }
-        });
+        let glass = self.cells[index(self.across, stamp)].glass;
         let (facet, middle) = (&self.facets[facet as usize], facet::middle(&frame.view.lens, draws.tile, stamp));
         glass.for_each(
             &mut self.glass,
@@ -261,8 +280,17 @@ impl Claims {
             }
         }
         draws.drop_empty();
+        self.packs.unpack(&mut self.solid);
+        let (tile, mut last) = (draws.tile, NONE);
+        let mut add = |facet: u32, stamp: Stamp| {
+            if std::mem::replace(&mut last, facet) != facet {
+                let Facet { surface, basis, hides, is_small, .. } = self.facets[facet as usize];
+                draws.open_stamps(surface, basis, hides, is_small);
+            }
+            draws.add_stamp(stamp);
+        };
         for claim in self.solid.iter().filter(|claim| claim.stamp.bits != 0) {
-            add_stamp(draws, &self.facets[claim.facet as usize], claim.stamp);
+            add(claim.facet, claim.stamp);
         }
         if self.glass.is_empty() {
             return;
@@ -271,9 +299,9 @@ impl Claims {
         self.touched.sort_unstable_by_key(|cell| (cell.y, cell.x));
         for &whole in &self.touched {
             let claims = self.cells[index(self.across, whole)].glass.iter(&self.glass);
-            let middle = facet::middle(&frame.view.lens, draws.tile, whole);
+            let middle = facet::middle(&frame.view.lens, tile, whole);
             self.glass_order.far_to_near(simd, frame, middle, claims, &self.facets, |facet, bits| {
-                add_stamp(draws, facet, Stamp { bits, ..whole });
+                add(facet, Stamp { bits, ..whole });
             });
         }
     }
@@ -287,11 +315,6 @@ fn index(across: usize, stamp: Stamp) -> usize {
 #[inline(always)]
 fn covers(frame: &Frame, draw: &Draw) -> bool {
     draw.hides && frame.settings.trim
-}
-
-#[inline(always)]
-fn add_stamp(draws: &mut DrawList, facet: &Facet, stamp: Stamp) {
-    draws.add_stamp(facet.surface, facet.hides, facet.is_small, stamp);
 }
 
 #[inline(always)]

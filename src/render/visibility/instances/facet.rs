@@ -1,7 +1,7 @@
 //! A face's plane on screen, and which of two planes is in front.
 
 use fearless_simd::{f32x8, i32x8, prelude::*, u32x8};
-use glam::{DVec2, DVec3, dvec3};
+use glam::{DVec2, DVec3, Vec2, dvec3};
 
 use crate::render::barycentric::Barycentric;
 use crate::render::frame::Frame;
@@ -9,9 +9,10 @@ use crate::render::masks::{CELL, Stamp, by_cells};
 use crate::render::rect::Rect;
 use crate::render::view::Lens;
 use crate::world::bodies::Surface;
+use crate::world::shape::Basis;
 
 /// From a cell's middle to its farthest sample, across or down.
-const HALF_CELL: f64 = 0.5 * CELL as f64;
+pub const HALF_CELL: f64 = 0.5 * CELL as f64;
 
 /// A surface, as far as ordering it goes.
 #[derive(Clone, Copy)]
@@ -23,6 +24,7 @@ pub struct Facet {
     /// By what share its nearness may differ from another's that lies in the same plane.
     pub slack: f32,
     pub surface: Surface,
+    pub basis: Basis,
     /// See [`Draw`](crate::render::visibility::Draw).
     pub hides: bool,
     pub is_small: bool,
@@ -37,7 +39,7 @@ pub fn middle(lens: &Lens, tile: Rect, stamp: Stamp) -> DVec2 {
 
 /// A linear function at a cell's middle, and the most that it differs from that within the cell.
 #[inline(always)]
-fn over_cell(function: DVec3, middle: DVec2) -> (f64, f64) {
+pub fn over_cell(function: DVec3, middle: DVec2) -> (f64, f64) {
     (function.x * middle.x + function.y * middle.y + function.z, (function.x.abs() + function.y.abs()) * HALF_CELL)
 }
 
@@ -47,13 +49,22 @@ pub fn wire_lift(lens: &Lens) -> f64 {
 }
 
 impl Facet {
-    /// From three corners in eye space, where a line or a dot repeats its last. `slack` is in metres.
+    /// From the corners of its basis in eye space. `slack` is in metres.
     #[inline(always)]
-    pub fn new(lens: &Lens, surface: Surface, corners: [DVec3; 3], is_wire: bool, slack: f64) -> Self {
+    pub fn new(lens: &Lens, surface: Surface, basis: Basis, corners: [DVec3; 3], slack: f64) -> Self {
+        let is_wire = basis.is_wire();
         let nearness = if is_wire { wire_plane(lens, corners) } else { Barycentric::new(corners).nearness };
         // Up to a small factor, this is one over the eye's height above the plane.
         let steepness = (nearness * lens.focal.extend(1.0)).abs().max_element();
-        Self { nearness, farthest: 0.0, slack: (slack * steepness) as f32, surface, hides: true, is_small: is_wire }
+        Self {
+            nearness,
+            farthest: 0.0,
+            slack: (slack * steepness) as f32,
+            surface,
+            basis,
+            hides: true,
+            is_small: is_wire,
+        }
     }
 
     /// Whether, all over a cell, it is in front of everything that is no nearer than `nearness`.
@@ -66,45 +77,83 @@ impl Facet {
     /// The samples of a cell at which it shows over the other.
     #[inline(always)]
     pub fn shows_over<S: Simd>(&self, simd: S, other: &Self, frame: &Frame, middle: DVec2) -> u64 {
-        let difference = self.nearness - other.nearness;
-        let (lead, reach) = over_cell(difference, middle);
         let (own, own_reach) = over_cell(self.nearness, middle);
-        let slack = f64::from(self.slack.min(other.slack));
-        let tie = (slack + ROUNDING) * (own.abs() + own_reach);
+        let mut lead = (own - over_cell(other.nearness, middle).0) as f32;
+        let mut slopes = self.slopes() - other.slopes();
+        let reach = (slopes.x.abs() + slopes.y.abs()) * HALF_CELL as f32;
+        let slack = self.slack.min(other.slack);
+        let tie = tie(slack, own, own_reach);
         if lead.abs() > reach + tie {
             return if lead > 0.0 { u64::MAX } else { 0 };
         }
-        // The planes cross in this cell, or are one. In that case the upper layer's head start decides.
-        let head_start = if reach > CROSSING * tie {
-            0.0
-        } else if frame.bodies.layer(self.surface) > frame.bodies.layer(other.surface) {
-            slack + ROUNDING
-        } else {
-            -slack - ROUNDING
-        };
-        positive_samples(simd, difference + self.nearness * head_start, frame, middle)
+        if reach <= CROSSING * tie {
+            // The planes may well be one. The upper layer's head start then decides.
+            let is_upper = frame.bodies.layer(self.surface) > frame.bodies.layer(other.surface);
+            let head_start = (f64::from(slack) + ROUNDING) * if is_upper { 0.5 } else { -0.5 };
+            let difference = self.nearness * (1.0 + head_start) - other.nearness * (1.0 - head_start);
+            (lead, slopes) = (over_cell(difference, middle).0 as f32, difference.truncate().as_vec2());
+        }
+
+        // A lane for each row.
+        let crossing =
+            Crossing::new(f32x8::splat(simd, lead), f32x8::splat(simd, slopes.x), f32x8::splat(simd, slopes.y));
+        let shifts = f32x8::from_fn(simd, |row| frame.view.lens.grid.shifts[row] as f32);
+        let on_its_left = crossing.columns_left(f32x8::from_fn(simd, |row| row as f32), shifts).to_int::<i32x8<S>>();
+        let [left, ..] = by_cells((u32x8::splat(simd, 1) << on_its_left.bitcast::<u32x8<S>>()) - 1);
+        if slopes.x.is_sign_negative() { left } else { !left }
+    }
+
+    /// What a step across and a step down add to its nearness.
+    #[inline(always)]
+    pub fn slopes(&self) -> Vec2 {
+        self.nearness.truncate().as_vec2()
     }
 }
 
-/// Planes that part by this many times their slack within one cell are not the same plane.
-const CROSSING: f64 = 1000.0;
+/// Planes that part by this many times their tie within one cell are not the same plane.
+pub const CROSSING: f32 = 1000.0;
 /// The least head start, as a share of the nearness.
 const ROUNDING: f64 = 1e-12;
 
-/// The samples of a cell at which a linear function is above zero: in each row, those to one side of a point.
+/// The difference in nearness, within a cell, that counts as none. The last term is for the slopes, which are in f32.
 #[inline(always)]
-fn positive_samples<S: Simd>(simd: S, function: DVec3, frame: &Frame, middle: DVec2) -> u64 {
-    let (value, reach) = over_cell(function, middle);
-    if value.abs() >= reach {
-        return if value > 0.0 { u64::MAX } else { 0 };
+pub fn tie(slack: f32, nearness: f64, reach: f64) -> f32 {
+    (slack + ROUNDING as f32) * (nearness.abs() + reach) as f32 + 1e-6 * reach as f32
+}
+
+/// The line along which two planes meet, within one cell.
+///
+/// ```text
+///     a a a a a / b b b
+///     a a a a / b b b b      In each row, one is in front on its left and the other on its right.
+///     a a a / b b b b b
+/// ```
+pub struct Crossing<V> {
+    lead: V,
+    down: V,
+    columns_a_lead: V,
+}
+
+impl<V> Crossing<V> {
+    /// From how far one is in front at the cell's middle, and what a step across and a step down add to that.
+    #[inline(always)]
+    pub fn new<S: Simd>(lead: V, across: V, down: V) -> Self
+    where
+        V: SimdFloat<S, Element = f32>,
+    {
+        let never_zero = across.abs().max((lead.abs() + down.abs()) * 1e-9 + 1e-35).copysign(across);
+        Self { lead, down, columns_a_lead: V::splat(lead.token(), -1.0) / never_zero }
     }
-    let per_column = function.x.abs().max(1e-9 * reach).copysign(function.x).recip();
-    let rows = f32x8::from_fn(simd, |row| row as f32 + 0.5 - HALF_CELL as f32);
-    let shifts = f32x8::from_fn(simd, |row| frame.view.lens.grid.shifts[row] as f32);
-    let zero = rows * (-function.y * per_column) as f32 - (value * per_column) as f32;
-    let on_its_left = (zero - shifts + (HALF_CELL as f32 + 0.5)).max(0.0).min(CELL as f32).to_int::<i32x8<S>>();
-    let [left, ..] = by_cells((u32x8::splat(simd, 1) << on_its_left.bitcast::<u32x8<S>>()) - 1);
-    if per_column < 0.0 { left } else { !left }
+
+    /// How many of a row's samples are left of it, and a fraction. `shift` is the row's.
+    #[inline(always)]
+    pub fn columns_left<S: Simd>(&self, row: V, shift: V) -> V
+    where
+        V: SimdFloat<S, Element = f32>,
+    {
+        let from_middle = (self.lead + self.down * (row + (0.5 - HALF_CELL as f32))) * self.columns_a_lead;
+        (from_middle + (-shift + (HALF_CELL as f32 + 0.5))).max(0.0).min(CELL as f32)
+    }
 }
 
 /// The plane that holds a line or a dot, and faces the eye as well as it can.

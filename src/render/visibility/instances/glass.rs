@@ -33,7 +33,7 @@ impl GlassOrder {
         middle: DVec2,
         claims: impl Iterator<Item = &'a Claim>,
         facets: &[Facet],
-        mut paint: impl FnMut(&Facet, u64),
+        mut paint: impl FnMut(u32, u64),
     ) {
         let Self { parts, starts, behind } = self;
         parts.extend(
@@ -42,7 +42,7 @@ impl GlassOrder {
         starts.push(0);
         while let Some(start) = starts.pop() {
             if !any_overlap(&parts[start..]) {
-                parts.drain(start..).for_each(|part| paint(&facets[part.facet as usize], part.bits));
+                parts.drain(start..).for_each(|part| paint(part.facet, part.bits));
                 continue;
             }
             let splitter = parts.remove(start.midpoint(parts.len()));

@@ -10,6 +10,7 @@ use crate::render::grid::ROWS;
 use crate::render::masks::{CELL, COLUMNS, Stamp};
 use crate::render::visibility::draws::{Draw, DrawList};
 use crate::world::bodies::Surface;
+use crate::world::shape::Basis;
 
 /// In place of an index.
 pub const NONE: u32 = u32::MAX;
@@ -76,7 +77,7 @@ impl LevelIndex {
                 let facet = &mut self.facets[link.draw as usize];
                 if *facet == NONE {
                     *facet = facets.len() as u32;
-                    facets.push(Facet { hides: draw.hides, ..facet_of(frame, surface) });
+                    facets.push(Facet { hides: draw.hides, ..facet_of(frame, surface, draw.basis) });
                 }
                 visit(*facet, bits);
             }
@@ -97,10 +98,9 @@ impl LevelIndex {
     }
 }
 
-fn facet_of(frame: &Frame, surface: Surface) -> Facet {
+fn facet_of(frame: &Frame, surface: Surface, basis: Basis) -> Facet {
     let (faces, projector) = (&frame.world.level.faces, frame.view.projector(&DAffine3::IDENTITY));
-    let (face, positions) = (&faces[surface.face as usize], &faces.shape.vertices.positions);
-    let corners =
-        faces.shape.basis(surface.face as usize).map(|vertex| projector.eye_space(positions[vertex as usize]));
-    Facet { is_small: false, ..Facet::new(&frame.view.lens, surface, corners, face.is_wire, face.slack.into()) }
+    let corners = basis.vertices.map(|vertex| projector.eye_space(faces.shape.vertices.positions[vertex as usize]));
+    let slack = faces[surface.face as usize].slack.into();
+    Facet { is_small: false, ..Facet::new(&frame.view.lens, surface, basis, corners, slack) }
 }

@@ -14,6 +14,7 @@ mod claims;
 mod facet;
 mod glass;
 mod level;
+mod packs;
 mod small;
 mod sweep;
 mod triangles;

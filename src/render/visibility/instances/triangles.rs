@@ -3,12 +3,14 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{DVec2, dvec3};
+use prefetch_index::prefetch_index;
 use smallvec::SmallVec;
 
 use super::claims::{Claims, Scenery};
 use super::facet::Facet;
 use super::small::{Corners, Group, LANES, STAMPS};
 use crate::geometry::Side;
+use crate::render::barycentric::at_corners;
 use crate::render::grid::ROWS;
 use crate::render::masks::{CELL, COLUMNS, Stamp, by_cells, ones, span_bits};
 use crate::render::rect::Rect;
@@ -20,6 +22,8 @@ use crate::world::clusters::{Clusters, Triangle};
 
 /// A triangle of fewer pixels than this is small, as far as shading goes.
 const SMALL_AREA: f64 = 160.0;
+/// How many fit in a line of the cache.
+const TRIANGLES_A_LINE: usize = 64 / size_of::<Triangle>();
 
 /// A body as one frame sees it.
 pub struct Seen<'a> {
@@ -63,10 +67,12 @@ impl Triangles {
         large: &mut Vec<Large>,
     ) {
         let ((cluster, window), lens) = (part, seen.projector.lens);
-        let vertices = seen.clusters.vertices(cluster);
+        let (vertices, all) = (seen.clusters.vertices(cluster), seen.clusters.triangles(cluster));
+        // A large mesh does not fit in the caches, so its triangles are fetched while its vertices are projected.
+        (0..all.len()).step_by(TRIANGLES_A_LINE).for_each(|index| prefetch_index(all, index));
         self.corners.project(simd, &seen.projector, seen.body.positions, vertices);
         let mut room = [Stamp::default(); STAMPS + 1];
-        for some in seen.clusters.triangles(cluster).chunks(LANES) {
+        for some in all.chunks(LANES) {
             let triangles: [Triangle; LANES] = std::array::from_fn(|lane| some[lane.min(some.len() - 1)]);
             let lanes_that = |test: fn(&Triangle) -> bool| {
                 (0..LANES).fold(0, |bits, lane| bits | u64::from(test(&triangles[lane])) << lane)
@@ -78,7 +84,7 @@ impl Triangles {
             let drawn = real & !special & group.in_window & (fronts | backs);
 
             for lane in ones(drawn & !group.small | real & special) {
-                large.extend(self.project_large(seen, &some[lane], vertices, window));
+                large.extend(self.project_large(simd, seen, &some[lane], vertices, window));
             }
             if drawn & group.small == 0 {
                 continue;
@@ -96,6 +102,7 @@ impl Triangles {
                         face: triangle.face,
                         side: Side::front_if(fronts >> lane & 1 != 0),
                     },
+                    basis: triangle.basis(vertices),
                     hides: true,
                     is_small: true,
                 };
@@ -109,19 +116,31 @@ impl Triangles {
 
     /// `None` if it faces away, or is outside the window.
     #[inline(always)]
-    fn project_large(&mut self, seen: &Seen, triangle: &Triangle, vertices: &[u32], window: Rect) -> Option<Large> {
+    fn project_large<S: Simd>(
+        &mut self,
+        simd: S,
+        seen: &Seen,
+        triangle: &Triangle,
+        vertices: &[u32],
+        window: Rect,
+    ) -> Option<Large> {
         let lens = seen.projector.lens;
-        let ring = triangle.corners.map(|corner| seen.body.positions[vertices[usize::from(corner)] as usize]);
-        let count = if triangle.is_wire() { seen.body.shape.corners(triangle.face as usize).len() } else { 3 };
-        let rect = seen.projector.project(&ring[..count], &mut self.outline).intersection(window);
-        let [a, b, c] = ring.map(|corner| seen.projector.eye_space(corner));
+        let basis = triangle.basis(vertices);
+        let ring = at_corners(basis.vertices, |vertex| seen.body.positions[vertex as usize]);
+        let count = if triangle.is_wire() { 1 + usize::from(basis.vertices[0] != basis.vertices[1]) } else { 3 };
+        let rect = seen.projector.project_quickly(simd, &ring[..count], &mut self.outline).intersection(window);
+        let [a, b, c] = at_corners(
+            ring,
+            #[inline(always)]
+            |corner| seen.projector.eye_space(corner),
+        );
         let facing = -(b - a).cross(c - a).dot(a) * seen.handedness;
         let is_front = facing > 0.0 || triangle.is_wire();
         if rect.is_empty() || !(is_front || facing < 0.0 && triangle.is_two_sided()) {
             return None;
         }
         let surface = Surface { body: seen.id, face: triangle.face, side: Side::front_if(is_front) };
-        let facet = Facet::new(lens, surface, [a, b, c], triangle.is_wire(), f64::from(triangle.slack) * seen.stretch);
+        let facet = Facet::new(lens, surface, basis, [a, b, c], f64::from(triangle.slack) * seen.stretch);
         let (nearest, farthest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
         let is_small = nearest > 0.0 && facing.abs() < 2.0 * SMALL_AREA * lens.pixel().y * a.z * b.z * c.z;
         Some(Large {
@@ -136,7 +155,7 @@ impl Triangles {
     /// Claims a large triangle's samples, in the cells that are still open.
     #[simd]
     pub fn add_large<S: Simd>(&mut self, simd: S, scenery: Scenery, claims: &mut Claims, large: &Large) {
-        let (grid, tile) = (&scenery.0.view.lens.grid, scenery.1.tile);
+        let (grid, tile) = (scenery.0.view.lens.grid, scenery.1.tile);
         let rect = large.rect.relative_to(tile);
         let mut claimant = Claimant::new(large.facet, large.is_opaque);
         self.scanner.set(simd, &large.points, large.rect);
@@ -184,7 +203,10 @@ impl<'a> Claimant<'a> {
         let (frame, draws) = scenery;
         stamp.bits = claims.contest(simd, scenery, &self.facet, stamp);
         if stamp.bits != 0 && !self.is_opaque {
-            let opacity = self.opacity.get_or_insert_with(|| Opacity::of(frame, self.facet.surface));
+            let opacity = match &mut self.opacity {
+                Some(known) => known,
+                unknown => unknown.insert(Opacity::of(frame, self.facet.surface.body, self.facet.basis)),
+            };
             self.facet.hides = opacity.hides;
             if let Some(cutout) = &opacity.cutout {
                 stamp.bits = cutout.solid(simd, draws.tile, stamp);

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::choose::{choose, largest_face};
 use super::splitter::{Piece, Purpose, Rules, Splitter};
 use super::tree::{BspTree, EMPTY, Fragment, Node};
-use crate::geometry::{Bounds, CompactBox, Location, Partition, Plane, Side, partition, tolerance};
+use crate::geometry::{Bounds, CompactBox, Location, Partition, Plane, Side, partition, polygon, tolerance};
 use crate::world::layer::Layer;
 use crate::world::level::faces::Faces;
 
@@ -51,7 +51,9 @@ impl BspTree {
             advance,
         };
         let has_wires = pieces.iter().any(|piece| piece.ring.len() < 3);
-        let mut tree = Self { origin: builder.origin, has_wires, ..Self::default() };
+        let lengths: f64 = pieces.iter().map(|piece| polygon::bounds(&piece.ring).size().length()).sum();
+        let span = lengths / pieces.len() as f64 / faces.whole().size().length();
+        let mut tree = Self { origin: builder.origin, has_wires, span, ..Self::default() };
         builder.grow(&mut tree, pieces, 0, 1.0)?;
         Some(tree)
     }

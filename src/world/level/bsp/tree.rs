@@ -18,6 +18,8 @@ pub struct BspTree {
     /// How many pieces the faces were cut into.
     pub pieces: usize,
     pub has_wires: bool,
+    /// The mean length of its faces, as a share of the level's.
+    pub span: f64,
 }
 
 pub struct Node {
