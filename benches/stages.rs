@@ -23,14 +23,14 @@ fn main() {
             bencher.iter_batched(|| scene.clone(), World::new, BatchSize::PerIteration)
         });
 
-        let (usual, bilinear) = (Settings::default(), Settings { filter: Filter::Bilinear, ..Settings::default() });
+        let usual = Settings::default();
         let stages: [(_, _, Stage); 6] = [
             ("portals", usual, |stages| stages.portals),
             ("sort/off", Settings { splits: Splits::Off, ..usual }, |stages| stages.sort),
             ("sort/classic", Settings { splits: Splits::Classic, ..usual }, |stages| stages.sort),
             ("trim", usual, |stages| stages.trim),
-            ("paint/nearest", usual, |stages| stages.paint),
-            ("paint/bilinear", bilinear, |stages| stages.paint),
+            ("paint/nearest", Settings { filter: Filter::Nearest, samples: 1, ..usual }, |stages| stages.paint),
+            ("paint/anisotropic", usual, |stages| stages.paint),
         ];
         for (stage, settings, time) in stages {
             frames(&mut criterion, &format!("{name}/{stage}"), &world, settings, |stats| time(stats.stages));

@@ -20,6 +20,10 @@
 //! # Ok::<(), farside::Error>(())
 //! ```
 //!
+//! Between frames, a world can [add](World::add_object), [hide](World::set_hidden) and [remove](World::remove_object)
+//! objects and [lights](World::add_light). [`World::cast`] and [`World::pick`] say what a ray or a pixel meets, and a
+//! [`Walker`] walks. The example `lantern` is a small game made of these.
+//!
 //! [`Reference`] counts a frame's wrong pixels, and [`teach`] shows how the frame is made. Without the default feature
 //! `app`, the crate brings no window, font or command line.
 

@@ -97,7 +97,9 @@ impl Targets {
     fn add(&mut self, frame: &Frame, beam: &Beam, body: &Body, to_viewer: &DAffine3, id: (BodyId, u32)) {
         let own = body.ring(id.1 as usize);
         let ring: Ring = own.iter().map(|&corner| to_viewer.transform_point3(corner)).collect();
-        let Some(plane) = polygon::plane(&ring) else { return };
+        let basis = body.shape.basis(id.1 as usize).vertices;
+        let basis = basis.map(|vertex| to_viewer.transform_point3(body.positions[vertex as usize]));
+        let Some(plane) = polygon::plane(&basis) else { return };
         let height = plane.distance(DVec3::ZERO);
         let is_front = height * to_viewer.matrix3.determinant() > 0.0;
         if !is_front && !frame.world.assets.materials[body.shape.material(id.1 as usize)].two_sided {

@@ -65,6 +65,19 @@ impl Vertices {
         self.positions.len()
     }
 
+    /// Starts to fetch what a vertex has besides its position. A large mesh does not fit in the caches.
+    #[inline(always)]
+    pub fn prefetch(&self, vertex: u32) {
+        #[inline(always)]
+        fn from<T>(list: &[T], index: usize) {
+            if index < list.len() {
+                prefetch_index::prefetch_index(list, index);
+            }
+        }
+        from(&self.uvs, vertex as usize);
+        from(&self.colours, vertex as usize);
+    }
+
     pub fn push(&mut self, vertex: Vertex) -> u32 {
         let index = self.len();
         self.positions.push(vertex.position);

@@ -64,11 +64,12 @@ impl Assets {
         MeshId::new(self.shapes.len() - 1)
     }
 
-    /// Builds the clusters of those of these meshes that have none yet.
+    /// Makes these meshes ready to have instances, if they are not yet. That renumbers their faces.
     pub fn prepare(&mut self, meshes: impl Iterator<Item = MeshId>) {
         let mut wanted: Vec<usize> = meshes.map(MeshId::index).filter(|&mesh| self.clusters[mesh].is_none()).collect();
         wanted.sort_unstable();
         wanted.dedup();
+        wanted.iter().for_each(|&mesh| self.shapes[mesh].join_cards(&self.materials));
         let built: Vec<Clusters> =
             wanted.par_iter().map(|&mesh| Clusters::new(&self.shapes[mesh], &self.materials)).collect();
         for (mesh, clusters) in wanted.into_iter().zip(built) {

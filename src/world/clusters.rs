@@ -7,7 +7,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::shape::{Basis, Shape};
+use super::shape::{Basis, Shape, starts_wide};
 use crate::geometry::bvh::{Bvh, LeafSize};
 use crate::geometry::{Bounds, polygon, tolerance};
 use crate::scene::{Material, MaterialId};
@@ -30,6 +30,8 @@ pub struct Clusters {
 }
 
 /// A face, or one triangle of a fan over it. A line or a dot repeats its last corner.
+///
+/// A *quad* has a fourth corner in its plane, which is the cluster's next vertex after its third.
 #[derive(Clone, Copy)]
 pub struct Triangle {
     pub face: u32,
@@ -37,7 +39,7 @@ pub struct Triangle {
     /// See [`tolerance::coplanar`].
     pub slack: f32,
     /// Indices into the cluster's own vertices.
-    pub corners: [u8; 3],
+    corners: [u8; 3],
     flags: u8,
 }
 
@@ -46,6 +48,18 @@ impl Triangle {
     const TWO_SIDED: u8 = 1;
     const OPAQUE: u8 = 2;
     const WIRE: u8 = 4;
+    const QUAD: u8 = 8;
+
+    /// One of four indices into the cluster's own vertices. Unless it is a quad, the last two are the same.
+    #[inline(always)]
+    pub fn corner(&self, corner: usize) -> usize {
+        usize::from(self.corners[corner.min(2)] + u8::from(corner == 3 && self.is_quad()))
+    }
+
+    #[inline(always)]
+    pub fn is_quad(&self) -> bool {
+        self.flags & Self::QUAD != 0
+    }
 
     /// `vertices` are its cluster's.
     #[inline(always)]
@@ -74,7 +88,7 @@ impl Triangle {
 impl Clusters {
     pub fn new(shape: &Shape, materials: &[Material]) -> Self {
         let (fans, positions) = (Fans::of(shape), &shape.vertices.positions);
-        let bounds_of = |corners: [u32; 3]| polygon::bounds(&corners.map(|corner| positions[corner as usize]));
+        let bounds_of = |corners: [u32; 4]| polygon::bounds(&corners.map(|corner| positions[corner as usize]));
         let (bvh, order) = Bvh::group(fans.len(), shape.bounds.centre(), LEAF, |index| bounds_of(fans.get(index).1));
 
         let mut triangles = vec![Triangle::BLANK; order.len()];
@@ -86,17 +100,18 @@ impl Clusters {
             members.sort_unstable();
             let mut used = UsedVertices::default();
             for (triangle, member) in run.iter_mut().zip(members) {
-                let (face, corners) = fans.get(member as usize);
+                let (face, corners @ [a, b, c, d]) = fans.get(member as usize);
                 let material = &materials[shape.material(face).index()];
                 let flags = u8::from(material.two_sided) * Triangle::TWO_SIDED
                     + u8::from(material.is_opaque()) * Triangle::OPAQUE
-                    + u8::from(shape.is_wire(face)) * Triangle::WIRE;
+                    + u8::from(shape.is_wire(face)) * Triangle::WIRE
+                    + u8::from(c != d) * Triangle::QUAD;
                 let slack = tolerance::coplanar(&bounds_of(corners)) as f32;
                 *triangle = Triangle {
                     face: face as u32,
                     material: shape.material(face),
                     slack,
-                    corners: corners.map(|at| used.number(at)),
+                    corners: [used.number(a), used.number(b), if c == d { used.number(c) } else { used.pair(c, d) }],
                     flags,
                 };
             }
@@ -141,7 +156,8 @@ struct Fans<'a> {
 
 impl<'a> Fans<'a> {
     fn of(shape: &'a Shape) -> Self {
-        let fan = |face: usize| (3..shape.corners(face).len()).map(move |corner| [face as u32, corner as u32]);
+        let count = |face: usize| if quad(shape, face).is_some() { 3 } else { shape.corners(face).len() };
+        let fan = |face: usize| (3..count(face)).map(move |corner| [face as u32, corner as u32]);
         Self { shape, further: (0..shape.len()).flat_map(fan).collect() }
     }
 
@@ -149,13 +165,21 @@ impl<'a> Fans<'a> {
         self.shape.len() + self.further.len()
     }
 
-    /// A triangle's face and vertices.
+    /// A triangle's face and vertices. Unless it is a quad, the last two are the same.
     #[inline]
-    fn get(&self, index: usize) -> (usize, [u32; 3]) {
+    fn get(&self, index: usize) -> (usize, [u32; 4]) {
         let [face, end] = index.checked_sub(self.shape.len()).map_or([index as u32, 2], |at| self.further[at]);
         let corners = self.shape.corners(face as usize);
-        (face as usize, [0, end - 1, end].map(|corner| corners[(corner as usize).min(corners.len() - 1)]))
+        let of_fan = || [0, end - 1, end, end].map(|corner| corners[(corner as usize).min(corners.len() - 1)]);
+        (face as usize, quad(self.shape, face as usize).unwrap_or_else(of_fan))
     }
+}
+
+/// The corners of a face that can stay whole, though it has four.
+#[inline]
+fn quad(shape: &Shape, face: usize) -> Option<[u32; 4]> {
+    let corners: [u32; 4] = shape.corners(face).try_into().ok()?;
+    starts_wide(&corners.map(|corner| shape.vertices.positions[corner as usize])).then_some(corners)
 }
 
 /// Numbers the vertices of one cluster as they are met.
@@ -181,6 +205,12 @@ impl UsedVertices {
         }
         *slot
     }
+
+    /// Lists two side by side, and returns the number of the first.
+    fn pair(&mut self, first: u32, second: u32) -> u8 {
+        self.list.extend([first, second]);
+        (self.list.len() - 2) as u8
+    }
 }
 
 #[cfg(test)]
@@ -195,7 +225,7 @@ mod tests {
         let mut areas = vec![0.0; shape.len()];
         for cluster in 0..clusters.bvh.leaves() {
             for triangle in clusters.triangles(cluster) {
-                let vertices = triangle.corners.map(|corner| clusters.vertices(cluster)[usize::from(corner)]);
+                let vertices = [0, 1, 2, 3].map(|corner| clusters.vertices(cluster)[triangle.corner(corner)]);
                 let ring = vertices.map(|vertex| shape.vertices.positions[vertex as usize]);
                 areas[triangle.face as usize] += polygon::area_vector(&ring).length();
                 let mut is_found = false;

@@ -68,6 +68,8 @@ impl Instance {
 impl Instances {
     pub fn take_from(scene: &mut Scene, assets: &mut Assets, fixed: &[bool], level: &Level) -> Self {
         let rest = scene.rest_transforms();
+        let outside = scene.objects.iter().enumerate().filter(|&(index, _)| !level.holds(ObjectId::new(index)));
+        assets.prepare(outside.flat_map(|(_, object)| &object.details).map(|detail| detail.mesh));
         let mut instances = Self {
             standing: Vec::new(),
             index: BoxIndex::default(),
@@ -92,8 +94,6 @@ impl Instances {
             instances.as_read.push((name, rest[index]));
         }
 
-        let of_moving = instances.moving.values().flat_map(|moving| &moving.object.details).map(|detail| detail.mesh);
-        assets.prepare(instances.standing.iter().map(|instance| instance.mesh).chain(of_moving));
         let bounds = |instance: &Instance| assets.shape(instance.mesh).bounds.transformed(&instance.transform);
         instances.index = BoxIndex::new(&instances.standing.iter().map(bounds).collect::<Vec<Bounds>>());
         instances

@@ -104,13 +104,16 @@ impl World {
             is_drawn && !self.is_hole(&body, meeting.face, point, self.assets.material_at(material, time))
         };
         let Meeting { body: id, face, distance, side } = bodies.first_met(origin, direction, reach, is_seen)?;
-        let body = bodies.get(id);
+        let (body, point) = (bodies.get(id), origin + direction * distance);
         Some(Hit {
             object: bodies.object(id, face as u32),
-            face: if id == BodyId::LEVEL { self.level.faces[face].polygon as usize } else { body.shape.polygon(face) },
+            face: match id {
+                BodyId::LEVEL => self.level.faces[face].polygon as usize,
+                _ => body.shape.polygon_at(face, body.transform.inverse().transform_point3(point)),
+            },
             material: body.shape.material(face),
             distance,
-            point: origin + direction * distance,
+            point,
             normal: polygon::area_vector(&body.ring_in_world(face)).normalize_or_zero() * f64::from(side.sign()),
         })
     }
@@ -176,8 +179,10 @@ impl<F: Fn(&Meeting) -> bool> Search<F> {
         bvh.along(origin, direction, self.reach * scale, |cluster| {
             let vertices = clusters.vertices(cluster);
             for triangle in clusters.triangles(cluster) {
-                let ring = triangle.corners.map(|corner| body.positions[vertices[usize::from(corner)] as usize]);
-                if let Some((distance, side)) = polygon::hit_triangle(ring, origin, direction) {
+                let [a, b, c, d] = [0, 1, 2, 3].map(|at| body.positions[vertices[triangle.corner(at)] as usize]);
+                let second_half = || polygon::hit_triangle([a, c, d], origin, direction).filter(|_| triangle.is_quad());
+                if let Some((distance, side)) = polygon::hit_triangle([a, b, c], origin, direction).or_else(second_half)
+                {
                     self.offer(Meeting { body: id, face: triangle.face as usize, distance: distance / scale, side });
                 }
             }

@@ -6,7 +6,7 @@
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::geometry::{Bounds, Location, Ring, polygon, tolerance};
-use crate::scene::{MaterialId, Mesh, Polygon, Rig, Vertex, Vertices};
+use crate::scene::{Material, MaterialId, Mesh, Polygon, Rig, Vertex, Vertices};
 
 /// All that shading needs to know of a face: the three vertices that fix its texture and colour, and its material.
 #[derive(Clone, Copy)]
@@ -37,6 +37,8 @@ pub struct Shape {
     faces: Vec<Polygon>,
     /// The polygon that each face came from. It is empty if they are the same.
     polygons: Vec<u32>,
+    /// For each face, the polygon that its second half came from. It is empty unless there are [cards](Self::join_cards).
+    second_halves: Vec<u32>,
 }
 
 impl Shape {
@@ -45,7 +47,7 @@ impl Shape {
         let bounds = mesh.bounds();
         let Mesh { vertices, corners, polygons, rig } = mesh;
         if polygons.iter().all(|polygon| polygon.count <= 3) {
-            return Self { vertices, rig, bounds, corners, faces: polygons, polygons: Vec::new() };
+            return Self { vertices, rig, bounds, corners, faces: polygons, ..Self::default() };
         }
         let stays_flat = rig == Rig::default();
         let mut shape = Self { vertices, rig, bounds, ..Self::default() };
@@ -64,6 +66,50 @@ impl Shape {
             shape.polygons.resize(shape.faces.len(), number);
         }
         shape
+    }
+
+    /// Makes one face of each two triangles in a row that are the halves of a see-through *card*, such as a leaf.
+    ///
+    /// Cards lie many deep, so it is worth halving their number. One is flat only to the rounding in its file, which is
+    /// too little for a BSP tree, and its basis defines its plane.
+    pub fn join_cards(&mut self, materials: &[Material]) {
+        let card = |face: usize| self.card(face).filter(|_| self.rig == Rig::default());
+        let is_see_through = |face: usize| !materials[self.material(face).index()].is_opaque();
+        if !(0..self.len()).any(is_see_through) {
+            return;
+        }
+        let (mut joined, mut face) = (Self::default(), 0);
+        while face < self.len() {
+            let found = if is_see_through(face) { card(face) } else { None };
+            match found {
+                Some([a, b, c, d]) => joined.push(&[a, b, c, d], [a, b, c], self.material(face)),
+                None => joined.push(self.corners(face), self.basis(face).vertices, self.material(face)),
+            }
+            let last = face + usize::from(found.is_some());
+            joined.polygons.push(self.polygon(face) as u32);
+            joined.second_halves.push(self.polygon(last) as u32);
+            face = last + 1;
+        }
+        let (vertices, rig) = (std::mem::take(&mut self.vertices), std::mem::take(&mut self.rig));
+        *self = Self { vertices, rig, bounds: self.bounds, ..joined };
+    }
+
+    /// The corners of the card that a face makes with the next. The first three are its own.
+    fn card(&self, face: usize) -> Option<[u32; 4]> {
+        let next = Some(face + 1).filter(|&next| next < self.len() && self.material(next) == self.material(face))?;
+        let (&[a, b, c], &[d, e, f]) = (self.corners(face), self.corners(next)) else { return None };
+        let across_from = |[a, b, c]: [u32; 3]| {
+            let turns = [[d, e, f], [e, f, d], [f, d, e]];
+            turns.into_iter().find(|turn| turn[..2] == [a, c]).map(|[.., opposite]| [a, b, c, opposite])
+        };
+        let corners = [[a, b, c], [b, c, a], [c, a, b]].into_iter().find_map(across_from)?;
+
+        let [a, b, c, d] = corners.map(|corner| self.vertices.get(corner));
+        let ring = [a, b, c, d].map(|corner| corner.position);
+        let plane = polygon::plane(&ring[..3])?;
+        let is_flat = plane.distance(ring[3]).abs() <= tolerance::coplanar(&polygon::bounds(&ring));
+        let is_whole = is_flat && polygon::is_convex(&ring, plane.normal) && starts_wide(&ring);
+        (is_whole && follows_from([a, b, c], d)).then_some(corners)
     }
 
     /// Adds those of another shape's faces that `keep` accepts, moved by `transform`. It is offered each one's number
@@ -138,6 +184,18 @@ impl Shape {
     pub fn polygon(&self, face: usize) -> usize {
         self.polygons.get(face).map_or(face, |&polygon| polygon as usize)
     }
+
+    /// The same for one point of the face, which matters on a card.
+    pub fn polygon_at(&self, face: usize, point: DVec3) -> usize {
+        let basis = self.basis(face).vertices.map(|vertex| self.vertices.positions[vertex as usize]);
+        let second_half = self.second_halves.get(face).filter(|_| polygon::weights(basis, point).y < 0.0);
+        second_half.map_or(self.polygon(face), |&polygon| polygon as usize)
+    }
+}
+
+/// Whether a quadrilateral's first three corners span enough of it to stand for its plane.
+pub fn starts_wide(ring: &[DVec3; 4]) -> bool {
+    4.0 * polygon::area_vector(&ring[..3]).length() > polygon::area_vector(ring).length()
 }
 
 /// Three corners, in their order, that span much of the polygon.

@@ -2,8 +2,8 @@
 
 use farside::glam::{DAffine3, DQuat, DVec3, Vec2, Vec3, dvec3, vec2};
 use farside::scene::{
-    Alpha, Deformation, Influence, Joint, Keys, Material, MaterialId, Mesh, MorphTarget, Object, Texture, Transform,
-    Vertex, shapes,
+    Alpha, Deformation, Influence, Joint, Keys, Material, MaterialId, Mesh, MorphTarget, Motion, Object, Texture,
+    Transform, Vertex, shapes,
 };
 use farside::{Camera, Filter, Pose, Scene, Settings, Splits, World};
 use fastrand::Rng;
@@ -145,6 +145,21 @@ fn a_cutouts_solid_texels_hide_what_is_behind_them() {
         let (picture, stats) = render_sized(&compile(scene), pose(0.0, 0.0, 2.0, 0.0, 0.0), plain(), [80, 40]);
         assert_eq!((picture.count(RED), picture.count(BLUE), stats.overdraw), (1600, 1600, 1.0));
     }
+}
+
+#[test]
+fn a_card_of_two_triangles_is_one_face_but_a_ray_names_the_half_that_it_meets() {
+    let (mut scene, mut mesh) = (Scene::default(), Mesh::default());
+    let material = scene.add_material(Material { alpha: Alpha::Cutout(0.5), ..Material::default() });
+    let [a, b, c, d] = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+        .map(|(x, y)| mesh.add_vertex(Vertex::at(dvec3(x, y, 0.0))));
+    mesh.add_polygon(&[b, c, a], material);
+    mesh.add_polygon(&[d, a, c], material);
+    scene.add_object(mesh, Object { motion: Motion::Held, ..Object::default() });
+    let world = compile(scene);
+    let (picture, stats) = render_sized(&world, pose(0.0, 0.0, 2.0, 0.0, 0.0), plain(), [40, 40]);
+    let half = |x: f64| world.cast(dvec3(x, 0.0, 1.0), DVec3::NEG_Z, 2.0, 0.0).unwrap().face;
+    assert_eq!((picture.count(WHITE), stats.polygons, [half(0.5), half(-0.5)]), (400, 1, [0, 1]));
 }
 
 #[test]

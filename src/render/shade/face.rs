@@ -1,6 +1,7 @@
 //! A face as the shaders see it: its material, and what it has at three corners.
 
 use glam::{DMat3, DVec3, Vec2, Vec3, Vec4};
+use prefetch_index::prefetch_index;
 
 use super::fading::Fading;
 use super::probe::Probe;
@@ -8,6 +9,7 @@ use crate::geometry::polygon;
 use crate::render::barycentric::{Barycentric, at_corners};
 use crate::render::frame::Frame;
 use crate::render::view::Projector;
+use crate::render::visibility::Draw;
 use crate::scene::{Mapping, Material, MaterialId, Shading, srgb};
 use crate::world::bodies::{Body, BodyId, Surface};
 use crate::world::level::Lightmap;
@@ -35,6 +37,17 @@ impl<'a> BodyView<'a> {
             probe: probe(frame, &body),
             for_normals: DMat3::IDENTITY,
             has_lamps: frame.settings.light && world.lamps().next().is_some(),
+        }
+    }
+
+    /// Starts to fetch the vertices of a later draw, if it is of this body too.
+    #[inline(always)]
+    pub fn prefetch(&self, draw: &Draw) {
+        if draw.surface.is_some_and(|surface| surface.body == self.id) {
+            for vertex in draw.basis.vertices {
+                prefetch_index(self.body.positions, vertex as usize);
+                self.body.shape.vertices.prefetch(vertex);
+            }
         }
     }
 

@@ -7,18 +7,21 @@ use glam::Vec3;
 use super::face::{BodyView, Face};
 use super::full::FullShader;
 use super::lamps::Lamps;
-use super::quick::{Gradients, PixelMasks, QuickShader};
+use super::quick::{Gradients, QuickShader, Regrouping};
 use super::target::{Extra, Target};
 use crate::render::frame::Frame;
 use crate::render::visibility::{Draw, DrawList};
 use crate::scene::{Mapping, Texture};
+
+/// How many draws ahead their vertices are fetched.
+const LOOK_AHEAD: usize = 6;
 
 /// One thread's working memory.
 #[derive(Default)]
 pub struct Shaders {
     extra: Extra,
     lamps: Lamps,
-    masks: PixelMasks,
+    masks: Regrouping,
     full: FullShader,
 }
 
@@ -34,7 +37,10 @@ impl Shaders {
         let mut quick = QuickShader::new(simd, frame, &target);
         let mut body = BodyView::of_level(frame);
         lamps.find(frame, draws.tile);
-        for draw in &draws.draws {
+        for (index, draw) in draws.draws.iter().enumerate() {
+            if let Some(later) = draws.draws.get(index + LOOK_AHEAD) {
+                body.prefetch(later);
+            }
             let gradients = match draw.surface {
                 None => Gradients::background(frame),
                 Some(surface) => {
@@ -65,7 +71,7 @@ impl Shaders {
                 }
             };
             full.flush(simd, (frame, lamps), &mut target);
-            quick.paint(simd, &gradients, masks.of(simd, frame, draws, draw), &mut target);
+            quick.paint(simd, &gradients, &masks.of(simd, frame, draws, draw), &mut target);
         }
         full.flush(simd, (frame, lamps), &mut target);
         target.resolve();

@@ -4,55 +4,51 @@ use fearless_simd::{prelude::*, u32x8};
 
 use crate::render::frame::Frame;
 use crate::render::grid::ROWS;
-use crate::render::masks::COLUMNS;
+use crate::render::masks::{Block, COLUMNS};
 use crate::render::visibility::{Draw, DrawList, Masks};
 
-/// 32 by 8 pixels.
-#[derive(Clone, Copy)]
-pub struct PixelBlock {
-    /// The pixels in which a draw has any of the samples, and those in which it has them all.
-    pub any: [u32; ROWS],
-    pub all: [u32; ROWS],
-    /// The top left one, within the tile.
-    pub x: u16,
-    pub y: u16,
+/// One draw's masks, in blocks of 32 by 8 pixels.
+pub struct PixelMasks<'a> {
+    /// The pixels in which it has any of the samples, and for the same blocks those in which it has them all.
+    pub any: &'a [Block],
+    pub all: &'a [Block],
+    bands: &'a [[u32; ROWS]],
+    across: usize,
+    samples: usize,
 }
 
+/// The memory behind [`PixelMasks`].
 #[derive(Default)]
-pub struct PixelMasks {
-    pub blocks: Vec<PixelBlock>,
-    /// For each block of pixels in the tile, as many bands as a pixel has samples. Only those of `blocks` hold bits.
+pub struct Regrouping {
+    any: Vec<Block>,
+    all: Vec<Block>,
+    /// For each block of pixels in the tile, as many bands as a pixel has samples. Only the listed ones hold bits.
     bands: Vec<[u32; ROWS]>,
     is_listed: Vec<bool>,
-    /// Where `blocks` are in those.
+    /// Where the draw's blocks are in those.
     listed: Vec<usize>,
     across: usize,
     samples: usize,
 }
 
-impl PixelMasks {
+impl Regrouping {
     #[inline(always)]
-    pub fn of<S: Simd>(&mut self, simd: S, frame: &Frame, draws: &DrawList, draw: &Draw) -> &Self {
+    pub fn of<'a, S: Simd>(&'a mut self, simd: S, frame: &Frame, draws: &'a DrawList, draw: &Draw) -> PixelMasks<'a> {
+        if let (Masks::Blocks(blocks), 1) = (draws.masks(draw), frame.settings.samples) {
+            return PixelMasks { any: blocks, all: blocks, bands: &[], across: 0, samples: 1 };
+        }
         for place in self.listed.drain(..) {
             self.is_listed[place] = false;
             self.bands[place * self.samples..][..self.samples].fill([0; ROWS]);
         }
-        self.blocks.clear();
+        self.any.clear();
+        self.all.clear();
         (self.across, self.samples) = (draws.tile.width().div_ceil(COLUMNS), frame.settings.samples);
         let places = self.across * draws.tile.height().div_ceil(ROWS * self.samples);
         self.is_listed.resize(places, false);
         self.bands.resize(places * self.samples, [0; ROWS]);
 
         match draws.masks(draw) {
-            Masks::Blocks(blocks) if self.samples == 1 => {
-                self.blocks.extend(blocks.iter().map(|block| PixelBlock {
-                    any: block.rows,
-                    all: block.rows,
-                    x: block.x,
-                    y: block.y,
-                }));
-                return self;
-            }
             Masks::Blocks(blocks) => {
                 for block in blocks {
                     self.add(simd, block.x, block.y, u32x8::load_array_ref(simd, &block.rows));
@@ -67,9 +63,10 @@ impl PixelMasks {
         for &place in &self.listed {
             let (any, all) = merge(simd, &self.bands[place * self.samples..][..self.samples]);
             let (x, y) = ((place % self.across * COLUMNS) as u16, (place / self.across * ROWS) as u16);
-            self.blocks.push(PixelBlock { any: any.to_array(), all: all.to_array(), x, y });
+            self.any.push(Block { rows: any.to_array(), x, y });
+            self.all.push(Block { rows: all.to_array(), x, y });
         }
-        self
+        PixelMasks { any: &self.any, all: &self.all, bands: &self.bands, across: self.across, samples: self.samples }
     }
 
     #[inline(always)]
@@ -82,7 +79,9 @@ impl PixelMasks {
         let held = &mut self.bands[place * self.samples + (band & (self.samples - 1))];
         (u32x8::load_array_ref(simd, held) | rows).store_array(held);
     }
+}
 
+impl PixelMasks<'_> {
     /// Which samples the draw has of a pixel where it has any.
     #[inline(always)]
     pub fn samples_of(&self, [x, y]: [usize; 2]) -> u8 {

@@ -15,5 +15,5 @@ mod shader;
 mod taps;
 
 pub use gradients::Gradients;
-pub use masks::PixelMasks;
+pub use masks::Regrouping;
 pub use shader::QuickShader;

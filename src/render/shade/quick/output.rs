@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use prefetch_index::prefetch_index;
 
 use super::batch::{Batch, Place};
 use super::gradients::Gradients;
@@ -11,6 +12,9 @@ use crate::render::masks::ones;
 use crate::render::shade::colours::{Colours, both_halves, high_product};
 use crate::render::shade::strip::{BATCH, Rows, TALL, rows};
 use crate::render::shade::target::{Fine, Glass, Target};
+
+/// How far to the right the frame is fetched, so that a store need not wait for it.
+const PIXELS_AHEAD: usize = 64;
 
 pub struct Output<'a, 'b, 'c, S: Simd, const LIGHT: u8, const GLASS: bool> {
     simd: S,
@@ -24,7 +28,7 @@ pub struct Output<'a, 'b, 'c, S: Simd, const LIGHT: u8, const GLASS: bool> {
 /// Where a batch's colours go.
 pub struct Writer<'a, 'b, 'c> {
     pub batch: &'a Batch<'a>,
-    pub masks: &'a PixelMasks,
+    pub masks: &'a PixelMasks<'a>,
     pub target: &'a mut Target<'b, 'c>,
 }
 
@@ -74,6 +78,12 @@ impl<'a, 'b, 'c, S: Simd, const LIGHT: u8, const GLASS: bool> Output<'a, 'b, 'c,
         self.write(strip, colours, texels);
     }
 
+    /// In plain white light, texels need not be unpacked.
+    #[inline(always)]
+    pub fn as_stored(&mut self, strip: usize, texels: Rows<S::u32s>) {
+        self.write(strip, rows!(|row| texels[row] & 0xff_ffff), [self.flat; _]);
+    }
+
     #[inline(always)]
     fn write(&mut self, strip: usize, colours: Rows<S::u32s>, texels: Rows<Colours<S>>) {
         let (simd, place) = (self.simd, self.writer.batch.place(strip));
@@ -85,6 +95,7 @@ impl<'a, 'b, 'c, S: Simd, const LIGHT: u8, const GLASS: bool> Output<'a, 'b, 'c,
             && let Some(pixels) = plain_pixels(self.writer.target, place, S::u32s::LEN)
         {
             for row in 0..TALL {
+                prefetch_index(&*pixels[row], PIXELS_AHEAD);
                 colours[row].store_slice(pixels[row]);
             }
         } else {

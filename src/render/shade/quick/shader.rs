@@ -5,6 +5,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use glam::Vec3;
 
 use super::batch::Batch;
 use super::curves::{Curves, Demand};
@@ -49,9 +50,9 @@ impl<S: Simd> QuickShader<S> {
 
     #[inline(always)]
     pub fn paint(&mut self, simd: S, gradients: &Gradients, masks: &PixelMasks, target: &mut Target) {
-        let (mut batch, mut blocks) = (Batch::new(self.origin), &masks.blocks[..]);
-        while !blocks.is_empty() {
-            blocks = batch.refill(S::u32s::LEN, blocks);
+        let (mut batch, mut done) = (Batch::new(self.origin), 0);
+        while done < masks.any.len() {
+            done += batch.refill(S::u32s::LEN, masks, done);
             let writer = Writer { batch: &batch, masks, target };
             match (gradients.light, gradients.glass.is_some()) {
                 (Light::Flat, false) => self.stages::<FLAT, false>(simd, gradients, writer),
@@ -99,7 +100,17 @@ impl<S: Simd> QuickShader<S> {
             panorama: gradients.panorama,
         };
         let texels = &texture.mipmap.texels;
-        if texture.filter == Filter::Nearest {
+        if texture.filter == Filter::Nearest && LIGHT == FLAT && !GLASS && gradients.colour == Vec3::ONE {
+            self.gather.texels(
+                simd,
+                texels,
+                batch.count,
+                #[inline(always)]
+                |strip| lookup.places(strip),
+                #[inline(always)]
+                |strip, texels| output.as_stored(strip, texels),
+            );
+        } else if texture.filter == Filter::Nearest {
             self.gather.texels(
                 simd,
                 texels,

@@ -54,7 +54,7 @@ impl Corners {
 
     #[inline(always)]
     fn four<S: Simd>(&self, simd: S, triangles: &[Triangle], corner: usize) -> (f64x4<S>, f64x4<S>, f64x4<S>) {
-        let of = |lane: usize| &self.0[usize::from(triangles[lane].corners[corner])];
+        let of = |lane: usize| &self.0[triangles[lane].corner(corner)];
         let (a, b, c, d) = (of(0), of(1), of(2), of(3));
         let part = |part: usize| [a[part], b[part], c[part], d[part]];
         (part(0).simd_into(simd), part(1).simd_into(simd), part(2).simd_into(simd))
@@ -70,7 +70,9 @@ struct Points<S: Simd> {
 
 /// Eight triangles on screen. Each `u64` has a bit for each.
 pub struct Group<S: Simd> {
-    corners: [Points<S>; 3],
+    /// Only a quad's last two differ.
+    corners: [Points<S>; 4],
+    has_quads: bool,
     /// Twice the area, which is negative if the corners run counter-clockwise.
     pub area: f64x8<S>,
     /// Around their samples, within the window.
@@ -92,23 +94,26 @@ impl<S: Simd> Group<S> {
             corners.gather(simd, triangles, 1),
             corners.gather(simd, triangles, 2),
         );
-        let left = on_screen(a.x.min(b.x).min(c.x) - lens.grid.reach);
-        let right = on_screen(a.x.max(b.x).max(c.x) + lens.grid.reach);
-        let top = on_screen(a.y.min(b.y).min(c.y));
-        let bottom = on_screen(a.y.max(b.y).max(c.y));
+        let has_quads = triangles.iter().fold(false, |any, triangle| any | triangle.is_quad());
+        let d = if has_quads { corners.gather(simd, triangles, 3) } else { c };
+        let left = on_screen(a.x.min(b.x).min(c.x.min(d.x)) - lens.grid.reach);
+        let right = on_screen(a.x.max(b.x).max(c.x.max(d.x)) + lens.grid.reach);
+        let top = on_screen(a.y.min(b.y).min(c.y.min(d.y)));
+        let bottom = on_screen(a.y.max(b.y).max(c.y.max(d.y)));
         let is_narrow = (right - (left & -(CELL as i32))).simd_le(2 * CELL as i32);
         let is_low = (bottom - (top & -(lens.grid.samples as i32))).simd_le((BANDS * ROWS) as i32);
 
         let (left, right) = (left.max(window.left), right.min(window.right));
         let (top, bottom) = (top.max(window.top), bottom.min(window.bottom));
         Self {
-            corners: [a, b, c],
+            corners: [a, b, c, d],
+            has_quads,
             area: (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x),
             left,
             top,
             right,
             bottom,
-            clipped: a.nearness.min(b.nearness).min(c.nearness).simd_lt(0.0).to_bitmask(),
+            clipped: a.nearness.min(b.nearness).min(c.nearness.min(d.nearness)).simd_lt(0.0).to_bitmask(),
             in_window: (left.simd_lt(right) & top.simd_lt(bottom)).to_bitmask(),
             small: (is_narrow & is_low).to_bitmask(),
         }
@@ -117,7 +122,7 @@ impl<S: Simd> Group<S> {
     /// Finds the samples of the small triangles in `wanted`.
     #[inline(always)]
     pub fn scan(&self, simd: S, wanted: u64, lens: &Lens) -> Scanned<S> {
-        let [a, b, c] = self.corners;
+        let [a, b, c, d] = self.corners;
         // Starting at a pixel's first row gives all lanes the same shift in each step.
         let top = self.top & -(lens.grid.samples as i32);
         let column = self.left & -(CELL as i32);
@@ -128,17 +133,18 @@ impl<S: Simd> Group<S> {
         let y = upper.combine(lower) + 0.5;
         let is_clockwise = self.area.simd_gt(0.0);
         let edges =
-            [Edge::new(a, b, y, is_clockwise), Edge::new(b, c, y, is_clockwise), Edge::new(c, a, y, is_clockwise)];
+            [Edge::new(a, b, y, is_clockwise), Edge::new(b, c, y, is_clockwise), Edge::new(d, a, y, is_clockwise)];
+        let fourth = if self.has_quads { Some(Edge::new(c, d, y, is_clockwise)) } else { None };
 
         let zero = u32x8::splat(simd, 0);
         let mut scanned = Scanned { halves: [[zero; 2]; _], bands: rows.div_ceil(ROWS), column, top, any: 0 };
         let mut any = zero;
         for row in 0..rows.min(BANDS * ROWS) {
-            let (mut from, mut to) = (f64x8::splat(simd, -1.0), f64x8::splat(simd, 1e9));
+            let (mut span, shift) = ((f64x8::splat(simd, -1.0), f64x8::splat(simd, 1e9)), lens.grid.shifts[row % ROWS]);
             for edge in &edges {
-                let along = edge.slope * row as f64 - lens.grid.shifts[row % ROWS];
-                (from, to) = (from.max(along + edge.left), to.min(along + edge.right));
+                span = edge.narrow(span, row, shift);
             }
+            let (from, to) = if let Some(edge) = &fourth { edge.narrow(span, row, shift) } else { span };
             let from = first_past(from.min(1e9)).max(self.left);
             let to = first_past(to.max(-1.0)).min(self.right);
             let is_inside = (top + row as i32).simd_ge(self.top) & (top + row as i32).simd_lt(self.bottom);
@@ -155,14 +161,14 @@ impl<S: Simd> Group<S> {
     /// Their planes, as [`Barycentric::nearness`](crate::render::barycentric::Barycentric::nearness) has them.
     #[inline(always)]
     pub fn planes(&self, simd: S, lens: &Lens) -> Planes {
-        let [a, b, c] = self.corners;
+        let [a, b, c, d] = self.corners;
         let (to_second, to_third) = (b.nearness - a.nearness, c.nearness - a.nearness);
         let per_area = f64x8::splat(simd, 1.0) / self.area;
         let across = (to_second * (c.y - a.y) - to_third * (b.y - a.y)) * per_area;
         let down = (to_third * (b.x - a.x) - to_second * (c.x - a.x)) * per_area;
         let at_centre = a.nearness - across * (a.x - lens.centre.x) - down * (a.y - lens.centre.y);
         let steepness = (across.abs() * lens.focal.x).max(down.abs() * lens.focal.y).max(at_centre.abs());
-        let farthest = a.nearness.min(b.nearness).min(c.nearness);
+        let farthest = a.nearness.min(b.nearness).min(c.nearness.min(d.nearness));
         Planes {
             nearness: [across.to_array(), down.to_array(), at_centre.to_array()],
             steepness: steepness.to_array(),
@@ -206,6 +212,13 @@ impl<S: Simd> Edge<S> {
             left: (is_steep & is_left).select(x, -infinity),
             right: (is_steep & !is_left).select(x, infinity),
         }
+    }
+
+    /// What is left of a row's span on its inner side.
+    #[inline(always)]
+    fn narrow(&self, (from, to): (f64x8<S>, f64x8<S>), row: usize, shift: f64) -> (f64x8<S>, f64x8<S>) {
+        let along = self.slope * row as f64 - shift;
+        (from.max(along + self.left), to.min(along + self.right))
     }
 }
 

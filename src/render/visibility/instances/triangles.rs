@@ -10,7 +10,6 @@ use super::claims::{Claims, Scenery};
 use super::facet::Facet;
 use super::small::{Corners, Group, LANES, STAMPS};
 use crate::geometry::Side;
-use crate::render::barycentric::at_corners;
 use crate::render::grid::ROWS;
 use crate::render::masks::{CELL, COLUMNS, Stamp, by_cells, ones, span_bits};
 use crate::render::rect::Rect;
@@ -70,6 +69,9 @@ impl Triangles {
         let (vertices, all) = (seen.clusters.vertices(cluster), seen.clusters.triangles(cluster));
         // A large mesh does not fit in the caches, so its triangles are fetched while its vertices are projected.
         (0..all.len()).step_by(TRIANGLES_A_LINE).for_each(|index| prefetch_index(all, index));
+        if all.first().is_some_and(|triangle| !triangle.is_opaque()) {
+            vertices.iter().for_each(|&vertex| seen.body.shape.vertices.prefetch(vertex));
+        }
         self.corners.project(simd, &seen.projector, seen.body.positions, vertices);
         let mut room = [Stamp::default(); STAMPS + 1];
         for some in all.chunks(LANES) {
@@ -126,14 +128,16 @@ impl Triangles {
     ) -> Option<Large> {
         let lens = seen.projector.lens;
         let basis = triangle.basis(vertices);
-        let ring = at_corners(basis.vertices, |vertex| seen.body.positions[vertex as usize]);
-        let count = if triangle.is_wire() { 1 + usize::from(basis.vertices[0] != basis.vertices[1]) } else { 3 };
+        let position = |corner: usize| seen.body.positions[vertices[triangle.corner(corner)] as usize];
+        let ring = [position(0), position(1), position(2), position(3)];
+        let count = match triangle.is_wire() {
+            true => 1 + usize::from(basis.vertices[0] != basis.vertices[1]),
+            false => 3 + usize::from(triangle.is_quad()),
+        };
         let rect = seen.projector.project_quickly(simd, &ring[..count], &mut self.outline).intersection(window);
-        let [a, b, c] = at_corners(
-            ring,
-            #[inline(always)]
-            |corner| seen.projector.eye_space(corner),
-        );
+        let eye = &seen.projector;
+        let [a, b, c, d] =
+            [eye.eye_space(ring[0]), eye.eye_space(ring[1]), eye.eye_space(ring[2]), eye.eye_space(ring[3])];
         let facing = -(b - a).cross(c - a).dot(a) * seen.handedness;
         let is_front = facing > 0.0 || triangle.is_wire();
         if rect.is_empty() || !(is_front || facing < 0.0 && triangle.is_two_sided()) {
@@ -141,7 +145,7 @@ impl Triangles {
         }
         let surface = Surface { body: seen.id, face: triangle.face, side: Side::front_if(is_front) };
         let facet = Facet::new(lens, surface, basis, [a, b, c], f64::from(triangle.slack) * seen.stretch);
-        let (nearest, farthest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
+        let (nearest, farthest) = (a.z.min(b.z).min(c.z.min(d.z)), a.z.max(b.z).max(c.z.max(d.z)));
         let is_small = nearest > 0.0 && facing.abs() < 2.0 * SMALL_AREA * lens.pixel().y * a.z * b.z * c.z;
         Some(Large {
             facet: Facet { farthest: farthest.recip() as f32, is_small: is_small || triangle.is_wire(), ..facet },
