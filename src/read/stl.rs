@@ -17,7 +17,8 @@ pub fn read(bytes: &[u8]) -> Result<Scene> {
     let mut scene = Scene::default();
     let mut builder = Builder { mesh: Mesh::default(), recent: vec![0; 1 << 16] };
     let has_colours = if is_text(bytes) {
-        read_text(&text::plain_bytes(bytes), &mut builder).map(|()| false)?
+        let bytes = text::plain_bytes(bytes);
+        read_text(without_padding(&bytes), &mut builder).map(|()| false)?
     } else {
         read_binary(bytes, &mut builder, &mut scene.warnings)?
     };
@@ -35,7 +36,13 @@ fn is_text(bytes: &[u8]) -> bool {
     let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
     let count = Cursor::new(bytes, HEADER).size();
     let has_its_length = count.is_ok_and(|count| bytes.len() == HEADER + 4 + TRIANGLE * count);
-    !has_its_length && (is_utf16 || !bytes.iter().take(4 * HEADER).any(|&byte| byte == 0))
+    !has_its_length && (is_utf16 || !without_padding(bytes).iter().take(4 * HEADER).any(|&byte| byte == 0))
+}
+
+/// Some tools end their text with zero bytes.
+fn without_padding(bytes: &[u8]) -> &[u8] {
+    let end = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    if end > HEADER + 4 { &bytes[..end] } else { bytes }
 }
 
 /// The format repeats each vertex for each of its triangles. This finds most of the repeats.

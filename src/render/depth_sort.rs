@@ -54,7 +54,7 @@ struct Home {
 }
 
 /// A body as the eye sees it.
-struct Seen<'a> {
+struct Sighted<'a> {
     id: BodyId,
     body: Body<'a>,
     projector: Projector<'a>,
@@ -62,7 +62,7 @@ struct Seen<'a> {
     eye: DVec3,
 }
 
-impl<'a> Seen<'a> {
+impl<'a> Sighted<'a> {
     fn new(frame: &'a Frame, id: BodyId) -> Self {
         let body = frame.bodies.get(id);
         let eye = body.transform.inverse().transform_point3(frame.view.eye);
@@ -88,7 +88,7 @@ impl DepthSort {
         list.clear();
         self.keyed.clear();
 
-        let seen = Seen::new(frame, BodyId::LEVEL);
+        let seen = Sighted::new(frame, BodyId::LEVEL);
         let add_from_level = |face: usize| {
             let group = &level.groups[level.faces[face].group as usize];
             let home = Home {
@@ -121,7 +121,7 @@ impl DepthSort {
                 depth_type: instance.depth_type,
                 window: frame.window_of_box(&bounds),
             };
-            let seen = Seen::new(frame, id);
+            let seen = Sighted::new(frame, id);
             (0..body.shape.len()).for_each(|face| self.add(frame, list, &seen, face, home));
             limits::check(self.keyed.len(), limits::LISTED, "polygons in one depth-sorted frame")?;
         }
@@ -136,7 +136,7 @@ impl DepthSort {
     }
 
     #[inline]
-    fn add(&mut self, frame: &Frame, list: &mut List, seen: &Seen, face: usize, home: Home) {
+    fn add(&mut self, frame: &Frame, list: &mut List, seen: &Sighted, face: usize, home: Home) {
         if home.window.is_empty() {
             return;
         }

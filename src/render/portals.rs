@@ -27,12 +27,12 @@ const ROWS_A_TRY: usize = 32;
 
 /// A window for each numbered thing, and a list of those that have one.
 #[derive(Default)]
-struct Seen {
+struct Reached {
     windows: Vec<Rect>,
     list: Vec<u32>,
 }
 
-impl Seen {
+impl Reached {
     /// Costs what the last frame saw, not what the level holds.
     fn reset(&mut self, count: usize) {
         self.list.drain(..).for_each(|index| self.windows[index as usize] = Rect::EMPTY);
@@ -54,8 +54,8 @@ impl Seen {
 /// What the portals leave to be drawn.
 #[derive(Default)]
 pub struct Windows {
-    rooms: Seen,
-    units: Seen,
+    rooms: Reached,
+    units: Reached,
     /// Where anything at all may show: through a leak, or everywhere if nothing is culled.
     pub anything: Rect,
     /// A box around all that can be seen, unless `anything` says otherwise.

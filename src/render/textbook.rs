@@ -1,4 +1,4 @@
-//! The whole renderer again, as a lecture would give it: plain, scalar, and in this order.
+//! A whole renderer as a lecture would give it: plain, scalar, and in this order.
 //!
 //! 1. **Portals.** From the eye's sector, look through each portal into the next, in an ever narrower frustum.
 //! 2. **The BSP walk.** At each plane take the far side, then what lies in the plane, then the eye's side.
@@ -41,6 +41,8 @@ const MOST_PORTALS: usize = 20_000;
 const LONGEST_CHAIN: usize = 200;
 
 /// For each of the level's groups of faces, whether it is in a sector that can be seen.
+///
+/// Only the sectors that a level names are followed here. Without any, everything is drawn.
 fn groups_seen_through_portals(frame: &Frame) -> Vec<bool> {
     let level = &frame.world.level;
     let everything = vec![true; level.groups.len()];
@@ -81,10 +83,10 @@ impl Sight<'_> {
             if self.gave_up || faces_away || self.chain.contains(&(sector, number)) {
                 continue;
             }
-            // The part of the portal within the frustum is the window into the next sector.
+            // The part of the portal within the frustum is all that shows of the next sector.
             let narrower = match polygon::within(&portal.ring, frustum.iter().copied(), 0.0) {
                 _ if is_in_doorway => frustum.to_vec(),
-                Some(window) => frustum_through(self.eye, &window),
+                Some(opening) => frustum_through(self.eye, &opening),
                 None => continue,
             };
             self.portals += 1;
@@ -95,22 +97,22 @@ impl Sight<'_> {
     }
 }
 
-/// A plane through the eye and each edge of a window, facing in.
-fn frustum_through(eye: DVec3, window: &[DVec3]) -> Vec<Plane> {
-    let inside = polygon::centre(window);
+/// A plane through the eye and each edge of an opening, facing in.
+fn frustum_through(eye: DVec3, opening: &[DVec3]) -> Vec<Plane> {
+    let inside = polygon::centre(opening);
     let side = |(from, to): (DVec3, DVec3)| {
         // Clipping can leave an edge so short that its direction is only rounding.
         let normal = (from - eye).normalize().cross((to - eye).normalize());
         let plane = Plane::through(eye, normal.normalize());
         (normal.length() > 1e-9).then(|| plane.towards(plane.side(inside)))
     };
-    polygon::edges(window).filter_map(side).collect()
+    polygon::edges(opening).filter_map(side).collect()
 }
 
 // ---------------------------------------------------------------------------------------------------------------------
 // 2. The BSP walk
 
-/// With more loose polygons than this in one cell of space, it is first halved.
+/// With more loose polygons than this in one part of space, it is first halved.
 const CROWD: usize = 24;
 
 /// A polygon that is not in the level's BSP tree, such as a moving object's. It is sent down the tree each frame.
@@ -349,6 +351,7 @@ impl<'a> Shader<'a> {
                 frame.settings.filter.mixes_texels(material.is_crisp) && material.mapping == Mapping::Surface;
             colour *= Texture::colour(mipmap.texel(uv)).extend(mipmap.alpha(uv, is_mixed));
         }
+        // Clear glass is only made faint here.
         let clear = material.physical().map_or(0.0, |physical| physical.transmission);
         let alpha = match material.alpha {
             _ if material.mapping == Mapping::Sky => return background(frame, place).extend(1.0),

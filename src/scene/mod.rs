@@ -235,7 +235,9 @@ impl Scene {
     /// A box around everything, before any motion.
     pub fn bounds(&self) -> Bounds {
         let shared: Vec<Bounds> = self.meshes.par_iter().map(Mesh::bounds).collect();
-        let objects = self.placed().map(|(object, mesh, transform)| {
+        // A scale of 0 is the usual way to hide a part, which may then be parked anywhere.
+        let shown = self.placed().filter(|(.., transform)| transform.matrix3 != glam::DMat3::ZERO);
+        let objects = shown.map(|(object, mesh, transform)| {
             let known = object.mesh().filter(|_| object.deformation.is_none());
             known.map_or_else(|| mesh.bounds(), |id| shared[id.index()]).transformed(&transform)
         });

@@ -85,6 +85,8 @@ impl Texture {
             |range: std::ops::Range<u32>| self.texels.iter().filter(|&texel| range.contains(&(texel >> 24))).count();
         match (count(0..16), count(16..240)) {
             (0, 0) => Alpha::Opaque,
+            // Many tools fill a channel that they do not use with zeros.
+            _ if self.texels.iter().all(|texel| texel >> 24 == 0) => Alpha::Opaque,
             (clear, partial) if partial <= clear / 4 => Alpha::Cutout(0.5),
             _ => Alpha::Blend,
         }

@@ -13,7 +13,7 @@ use crate::scene::{Camera, CameraPath, Pose};
 /// A scene is a level, to be seen from inside, if this share of its surface looks across open space at another.
 const INDOORS: f64 = 0.55;
 /// A house with thick walls has no more than this, since they have outsides. It must then be of a size to walk in.
-const WALLED: f64 = 0.25;
+const WALLED: f64 = 0.15;
 /// A gap that is under this share of the surface's own scale is a crack between parts, and not a space to be in.
 const CRACK: f64 = 0.02;
 /// Rays that ask.
@@ -59,7 +59,7 @@ impl World {
         share > enough || enough == INDOORS && share > WALLED && self.has_a_room()
     }
 
-    /// Whether a person could stand on most of its floors, under a ceiling and between walls.
+    /// Whether a person could stand on much of its floors, under a ceiling and between walls.
     fn has_a_room(&self) -> bool {
         let still = Bodies { world: self, snapshot: &Snapshot::default() };
         let meets_front = |place: DVec3, direction: DVec3, distances: std::ops::Range<f64>| {
@@ -69,11 +69,11 @@ impl World {
         let is_in_a_room = |&&place: &&DVec3| {
             let around = [DVec3::X, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Z];
             let walls = around.into_iter().filter(|&direction| meets_front(place, direction, 0.3..50.0)).count();
-            let is_at_eye_height = meets_front(place, DVec3::NEG_Y, 0.99 * EYE_HEIGHT..1.01 * EYE_HEIGHT);
+            let is_at_eye_height = self.distance_along(place, DVec3::NEG_Y, 0.99 * EYE_HEIGHT).is_none();
             is_at_eye_height && meets_front(place, DVec3::Y, 0.3..20.0) && walls >= 2
         };
         let places = self.standpoints(16, &mut fastrand::Rng::with_seed(0));
-        2 * places.iter().filter(is_in_a_room).count() > places.len()
+        3 * places.iter().filter(is_in_a_room).count() > places.len()
     }
 
     /// All the level's faces, and a sample of the standing instances'.

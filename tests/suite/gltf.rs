@@ -253,3 +253,13 @@ fn packed_meshes_give_the_picture_of_the_plain_one() {
         assert!(differ < 20 && plain.iter().filter(|&&pixel| pixel != plain[0]).count() > 2000, "{name}: {differ}");
     }
 }
+
+#[test]
+fn an_integer_may_have_a_zero_fraction_and_a_part_scaled_to_nothing_has_no_place() {
+    let nodes =
+        r#"{"mesh": 0.00, "name": "a\\\" 1.0"}, {"mesh": 0, "scale": [0, 0, 0], "translation": [0, -1000.0, 0]}"#;
+    let world = compile(load("a.gltf", embedded(nodes, "").replace(r#""count": 4"#, r#""count": 4.0"#)));
+    assert!(world.object(r#"a\" 1.0"#).is_some());
+    assert_eq!((world.bounds().min.y, white(&world, 0.0)), (-1.0, 400));
+    assert!(render(&world, world.opening_view(1.6, 0.0), plain()).count(WHITE) > 2000);
+}

@@ -209,3 +209,12 @@ fn a_house_with_thick_walls_is_entered_and_a_machine_of_overlapping_parts_is_not
     let machine: Vec<_> = (0..9).map(|part| (dvec3(3.0, 4.0, 3.0), dvec3(0.3, 0.9, 0.2) * f64::from(part))).collect();
     assert_eq!([is_entered(house.as_flattened()), is_entered(&machine)], [true, false]);
 }
+
+#[test]
+fn a_texture_whose_alpha_is_all_zero_is_opaque() {
+    let folder = Folder::new();
+    folder.write("a.mtl", "newmtl m\nmap_Kd t.png");
+    folder.write("t.png", png(&[RED; 2]));
+    let scene = folder.load("a.obj", format!("mtllib a.mtl\n{CORNERS}usemtl m\nf 1 2 3 4")).unwrap();
+    assert_eq!(render(&compile(scene), pose(0.0, 0.0, 2.0, 0.0, 0.0), plain()).centre(), RED);
+}

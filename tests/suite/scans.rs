@@ -139,3 +139,9 @@ fn an_image_wider_than_a_texture_can_be_loses_its_finest_level_with_a_warning() 
         assert_eq!(centre(scene), BLUE);
     }
 }
+
+#[test]
+fn stl_text_may_end_in_zero_bytes() {
+    let text = "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid a\n\0\0";
+    assert_eq!(load("a.stl", text).triangles(), 1);
+}

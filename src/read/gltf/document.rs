@@ -137,7 +137,12 @@ objects! {
     Transmission { transmission_factor: f32, transmission_texture: Option<TextureInfo> }
     Sheen { sheen_color_factor: [f32; 3], sheen_color_texture: Option<Nothing> }
     Refraction { ior: Option<f32> }
-    Specular { specular_factor: Option<f32>, specular_color_factor: Option<[f32; 3]> }
+    Specular {
+        specular_factor: Option<f32>,
+        specular_color_factor: Option<[f32; 3]>,
+        specular_texture: Option<TextureInfo>,
+        specular_color_texture: Option<TextureInfo>,
+    }
     TextureInfo { index: usize, tex_coord: usize, scale: Option<f32>, strength: Option<f32>, extensions: InfoExtensions }
     InfoExtensions { #[serde(rename = "KHR_texture_transform")] transform: UvTransform }
     UvTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize> }
@@ -180,11 +185,11 @@ impl Document {
         limits::check(count(b'{'), limits::JSON_OBJECTS, "JSON objects")?;
         limits::check(count(b','), 8 * limits::JSON_OBJECTS, "JSON values")?;
         let text = crate::files::decode(text);
-        let text = text.trim_end_matches('\0');
+        let text = &without_zero_fractions(text.trim_end_matches('\0'));
 
         // The first version has objects where the second has lists, which would only confuse.
-        let document: Self = serde_json::from_str(text).or_else(|error| {
-            let first = serde_json::from_str(text).ok().filter(|Versioned { asset }| asset.version.starts_with('1'));
+        let document: Self = serde_json::from_slice(text).or_else(|error| {
+            let first = serde_json::from_slice(text).ok().filter(|Versioned { asset }| asset.version.starts_with('1'));
             let line = error.line();
             first
                 .map(|Versioned { asset }| Self { asset, ..Self::default() })
@@ -216,4 +221,24 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 fn chunk<'a>(cursor: &mut Cursor<'a>) -> Result<(&'a [u8], &'a [u8])> {
     let length = cursor.i32()?.cast_unsigned() as usize;
     Ok((cursor.take(4)?, cursor.take(length)?))
+}
+
+/// glTF lets an integer be written as `4.0`. Spaces take the fraction's place, so that errors keep theirs.
+fn without_zero_fractions(json: &str) -> Vec<u8> {
+    let (mut bytes, mut at, mut in_string) = (json.as_bytes().to_vec(), 0, false);
+    while let Some(found) = bytes.get(at..).and_then(|rest| memchr::memchr3(b'"', b'\\', b'.', rest)) {
+        at += found + 1;
+        match bytes[at - 1] {
+            b'"' => in_string = !in_string,
+            b'\\' => at += 1,
+            _ if in_string => {}
+            _ => {
+                let end = at + bytes[at..].iter().take_while(|&&digit| digit == b'0').count();
+                if end > at && !matches!(bytes.get(end), Some(b'1'..=b'9' | b'e' | b'E')) {
+                    bytes[at - 1..end].fill(b' ');
+                }
+            }
+        }
+    }
+    bytes
 }

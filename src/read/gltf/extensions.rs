@@ -52,5 +52,12 @@ pub fn check(document: &Document) -> Result<Option<String>> {
     names.dedup();
     // Notes on who made the file change no picture.
     names.into_iter().filter(|name| !is_read(name) && !name.contains("_xmp")).for_each(|name| left_out.add(name));
+    let all = || document.materials.iter().map(|material| &material.extensions);
+    if all().any(|used| used.sheen.sheen_color_texture.is_some()) {
+        left_out.add("KHR_materials_sheen, where it has a map");
+    }
+    if all().any(|used| used.specular.specular_texture.is_some() || used.specular.specular_color_texture.is_some()) {
+        left_out.add("the maps of KHR_materials_specular");
+    }
     Ok(left_out.warning("extensions that are left out of the picture"))
 }

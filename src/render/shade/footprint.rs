@@ -19,6 +19,8 @@ use crate::world::mipmap::LEVELS;
 
 /// Within this share of a mip level, the next is not worth reading.
 const ONE_LEVEL: f32 = 0.25;
+/// A footprint is given this much more variance than its pixel has. At exactly that, fine textures shimmer in a pan.
+const SOFTNESS: f32 = 2.6;
 /// How far apart taps may be, in texels of their level.
 const SPACING: f32 = 1.3;
 
@@ -74,7 +76,7 @@ impl<S: Simd> Steps<S> {
         let width_squared = (area * area / length_squared).max(narrowest).min(length_squared);
 
         // The bits of a float are near enough to its logarithm.
-        let texel_squared = width_squared * (1.0 / 3.0) + 1.0;
+        let texel_squared = width_squared * (SOFTNESS / 3.0) + 1.0;
         let level = (texel_squared.bitcast::<S::u32s>() - 1.0_f32.to_bits()) >> 16;
         let between = (level & 0xff).to_float::<S::f32s>();
         let coarser = ((between - 256.0 * ONE_LEVEL) * (1.0 / (1.0 - 2.0 * ONE_LEVEL))).max(0.0).min(256.0);

@@ -38,7 +38,7 @@ impl BspWalk {
         while !coverage.is_full() && !draws.is_overfull {
             // Down the near sides,
             while let Some(node) = tree.nodes.get(next as usize)
-                && (node.size <= TWIG || coverage.is_open(simd, reach(simd, frame, &boxes, node, tile)))
+                && (node.size <= TWIG || coverage.is_open(simd, possible_rect(simd, frame, &boxes, node, tile)))
             {
                 self.waiting.push(next);
                 let near = node.plane.side(eye);
@@ -78,7 +78,7 @@ impl BspWalk {
 
 /// The part of the tile where anything in a node's box could be seen.
 #[inline(always)]
-fn reach<S: Simd>(simd: S, frame: &Frame, boxes: &BoxProjector, node: &Node, tile: Rect) -> Rect {
+fn possible_rect<S: Simd>(simd: S, frame: &Frame, boxes: &BoxProjector, node: &Node, tile: Rect) -> Rect {
     let is_beyond_portals =
         frame.sectors.is_some() && !frame.windows.region.touches(&frame.world.level.bsp.bounds(node));
     let window = if is_beyond_portals { frame.windows.anything.intersection(tile) } else { tile };

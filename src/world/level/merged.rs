@@ -113,7 +113,8 @@ fn merge(scene: &mut Scene, assets: &Assets, fixed: &[bool]) -> (Faces, Vec<Grou
     }
     let is_member = members::choose(scene, assets, fixed);
     for (index, (object, transform)) in scene.objects.iter().zip(scene.rest_transforms()).enumerate() {
-        if let Some(mesh) = object.mesh().filter(|mesh| fixed[index] && is_member[mesh.index()]) {
+        let is_shown = transform.matrix3 != glam::DMat3::ZERO;
+        if let Some(mesh) = object.mesh().filter(|mesh| is_shown && fixed[index] && is_member[mesh.index()]) {
             add(assets.shape(mesh), &transform, Some(ObjectId::new(index)), object.depth_type, object.filing);
         }
     }

@@ -39,7 +39,7 @@ pub struct Shader<'a> {
 }
 
 /// What comes from a surface.
-pub struct Seen<S: Simd> {
+pub struct Shaded<S: Simd> {
     /// As the screen stores colours.
     pub colour: Triple<S>,
     /// The share of what is behind it that comes through, likewise.
@@ -47,7 +47,7 @@ pub struct Seen<S: Simd> {
 }
 
 /// A material at a vector of points, with its maps read.
-struct Surface<S: Simd> {
+struct Finish<S: Simd> {
     normal: Triple<S>,
     to_eye: Triple<S>,
     roughness: S::f32s,
@@ -58,7 +58,7 @@ struct Surface<S: Simd> {
 
 impl Shader<'_> {
     #[inline(always)]
-    pub fn shade<S: Simd>(&self, simd: S, points: &Points<S>, coordinates: &Coordinates<S>) -> Seen<S> {
+    pub fn shade<S: Simd>(&self, simd: S, points: &Points<S>, coordinates: &Coordinates<S>) -> Shaded<S> {
         let material = self.material;
         let [metal_rough, normal_map, occlusion, emission, transmission] = [0, 1, 2, 3, 4].map(|map| &self.maps[map]);
         let Triple(_, roughness, metallic) = read(simd, metal_rough, coordinates);
@@ -69,7 +69,7 @@ impl Shader<'_> {
         if normal_map.is_some() {
             normal = bumped(normal, points.tangents, read(simd, normal_map, coordinates), material.bumpiness);
         }
-        let surface = Surface {
+        let surface = Finish {
             normal,
             to_eye: each!(points.position.normalized(), |part| -part),
             roughness: (roughness * material.roughness).max(SMOOTHEST).min(1.0),
@@ -105,11 +105,11 @@ impl Shader<'_> {
 
         let colour = studio::tone_mapped(light).encoded();
         if material.transmission <= 0.0 {
-            return Seen { colour, through: Triple::splat(simd, Vec3::ZERO) };
+            return Shaded { colour, through: Triple::splat(simd, Vec3::ZERO) };
         }
         // Light adds up, but stored colours do not: the brighter the reflection, the less it leaves room for.
         let colour = colour.times(one_minus::<S>(transmission * one_minus::<S>(colour.greatest()) * 0.4));
-        Seen {
+        Shaded {
             colour,
             through: paint.times(transmission * not_mirrored).encoded() * each!(colour, |part| one_minus::<S>(part)),
         }
@@ -141,7 +141,7 @@ fn grazing<S: Simd>(cosine: S::f32s) -> S::f32s {
     (slant * slant) * (slant * slant) * slant
 }
 
-impl<S: Simd> Surface<S> {
+impl<S: Simd> Finish<S> {
     #[inline(always)]
     fn facing(&self) -> S::f32s {
         self.normal.dot(self.to_eye).abs().max(1e-3)
@@ -166,12 +166,13 @@ impl<S: Simd> Surface<S> {
         let halfway = (to_light + self.to_eye).normalized();
         let (lit, seen, aligned) =
             (self.normal.dot(to_light).max(0.0), self.facing(), saturate::<S>(self.normal.dot(halfway)));
-        let width = self.roughness * self.roughness;
-        let spread = one_minus::<S>(aligned * aligned) + aligned * aligned * width * width;
-        let facets = width * width * recip::<S>(spread * spread);
-        let unshadowed = recip::<S>(lit * seen * 4.0 * one_minus::<S>(width) + (lit + seen) * 2.0 * width);
+        // GGX's distribution of microfacets (D), and Smith's share of them that is lit and seen (V), in Hammon's form.
+        let alpha = self.roughness * self.roughness;
+        let divisor = one_minus::<S>(aligned * aligned) + aligned * aligned * alpha * alpha;
+        let distribution = alpha * alpha * recip::<S>(divisor * divisor);
+        let visibility = recip::<S>(lit * seen * 4.0 * one_minus::<S>(alpha) + (lit + seen) * 2.0 * alpha);
         let white = Triple::splat(lit.token(), Vec3::ONE);
         let fresnel = self.mirror.mix(white, grazing::<S>(halfway.dot(self.to_eye)));
-        (self.matt * (white - fresnel) + fresnel.times(facets * unshadowed)).times(lit)
+        (self.matt * (white - fresnel) + fresnel.times(distribution * visibility)).times(lit)
     }
 }

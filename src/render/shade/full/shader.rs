@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{DVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use super::physical::{self, Points, Seen};
+use super::physical::{self, Points, Shaded};
 use super::pixels::{Attribute, Corners, Pixels, Values};
 use super::sampler::{Coordinates, Sampler};
 use crate::render::barycentric::at_corners;
@@ -154,7 +154,7 @@ impl FullShader {
                 };
                 let clear =
                     S::f32s::splat(simd, material.physical().map_or(0.0, |physical| physical.transmission.min(1.0)));
-                Seen { colour: lit.times(one_minus::<S>(clear)), through: stored.times(clear) }
+                Shaded { colour: lit.times(one_minus::<S>(clear)), through: stored.times(clear) }
             };
             write(simd, material, &seen, alpha, &self.pixels, first, target);
         }
@@ -291,7 +291,7 @@ impl AllValues {
 fn write<S: Simd>(
     simd: S,
     material: &Material,
-    seen: &Seen<S>,
+    seen: &Shaded<S>,
     alpha: S::f32s,
     pixels: &Pixels,
     first: usize,

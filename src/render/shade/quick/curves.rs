@@ -149,13 +149,14 @@ mod tests {
     use glam::{DVec3, Vec3, dvec3};
 
     use super::*;
-    use crate::render::shade::quick::masks::PixelBlock;
+    use crate::render::masks::Block;
+    use crate::render::shade::quick::masks::PixelMasks;
 
     /// The most pixels by which a curve is off in one block, if any patch has a curve.
     #[inline(always)]
     fn worst_error<S: Simd>(simd: S, divisor: Linear, value: Linear) -> Option<f64> {
         let (mut batch, mut curves, lanes) = (Batch::new([0; 2]), Curves::NONE, S::u32s::LEN);
-        batch.refill(lanes, &[PixelBlock { any: [u32::MAX; _], all: [u32::MAX; _], x: 0, y: 0 }]);
+        batch.refill(lanes, &PixelMasks::of_one_sample(&[Block { rows: [u32::MAX; _], x: 0, y: 0 }]), 0);
         curves.fit(simd, &batch, divisor, [(value, Demand::Sharp); 2]);
         let [divisor, value] = [divisor, value].map(|function| Vec3::from(function).as_dvec3());
         let (exact, mut worst) = (|pixel: DVec3| value.dot(pixel) / divisor.dot(pixel), None);

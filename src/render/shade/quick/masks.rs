@@ -35,7 +35,7 @@ impl Regrouping {
     #[inline(always)]
     pub fn of<'a, S: Simd>(&'a mut self, simd: S, frame: &Frame, draws: &'a DrawList, draw: &Draw) -> PixelMasks<'a> {
         if let (Masks::Blocks(blocks), 1) = (draws.masks(draw), frame.settings.samples) {
-            return PixelMasks { any: blocks, all: blocks, bands: &[], across: 0, samples: 1 };
+            return PixelMasks::of_one_sample(blocks);
         }
         for place in self.listed.drain(..) {
             self.is_listed[place] = false;
@@ -81,7 +81,13 @@ impl Regrouping {
     }
 }
 
-impl PixelMasks<'_> {
+impl<'a> PixelMasks<'a> {
+    /// Where a pixel has one sample, there is nothing to regroup.
+    #[inline(always)]
+    pub fn of_one_sample(blocks: &'a [Block]) -> Self {
+        Self { any: blocks, all: blocks, bands: &[], across: 0, samples: 1 }
+    }
+
     /// Which samples the draw has of a pixel where it has any.
     #[inline(always)]
     pub fn samples_of(&self, [x, y]: [usize; 2]) -> u8 {

@@ -101,7 +101,8 @@ impl Claims {
     #[inline(always)]
     pub fn open_cells(&self, band: usize, left: i32, right: i32) -> u128 {
         let (first, last) = (left as usize / CELL, (right - 1) as usize / CELL);
-        self.open_cells[band] & u128::MAX << first & u128::MAX >> (127 - last)
+        let (from_first, up_to_last) = (u128::MAX << first, u128::MAX >> (127 - last));
+        self.open_cells[band] & from_first & up_to_last
     }
 
     /// The occlusion test: whether something at the sweep's own distance could show in a part of the tile.
@@ -128,7 +129,7 @@ impl Claims {
                 if wanted.bits & *open != 0 {
                     return true;
                 }
-                self.open_cells[band] &= !(u128::from(*open == 0) << (usize::from(wanted.x) / CELL));
+                note_if_closed(&mut self.open_cells, wanted, *open);
             }
         }
         false
@@ -172,7 +173,8 @@ impl Claims {
             #[inline(always)]
             |claim| {
                 let in_front = facet.shows_over(simd, &facets[claim.facet as usize], frame, middle);
-                bits &= in_front | !(claim.stamp.bits & by_level);
+                let lost = claim.stamp.bits & by_level & !in_front;
+                bits &= !lost;
                 if in_front == 0 {
                     close_if_passed(claim, facets, self.sweep_nearness, middle, open)
                 } else {
@@ -180,7 +182,7 @@ impl Claims {
                 }
             },
         );
-        self.open_cells[usize::from(stamp.y) / ROWS] &= !(u128::from(*open == 0) << (usize::from(stamp.x) / CELL));
+        note_if_closed(&mut self.open_cells, stamp, *open);
         bits
     }
 
@@ -310,6 +312,13 @@ impl Claims {
 #[inline(always)]
 fn index(across: usize, stamp: Stamp) -> usize {
     usize::from(stamp.y) / ROWS * across + usize::from(stamp.x) / CELL
+}
+
+/// Clears the bit of a stamp's cell in its band, if the cell has no `open` sample left.
+#[inline(always)]
+fn note_if_closed(open_cells: &mut [u128], stamp: Stamp, open: u64) {
+    let (band, cell) = (usize::from(stamp.y) / ROWS, usize::from(stamp.x) / CELL);
+    open_cells[band] &= !(u128::from(open == 0) << cell);
 }
 
 #[inline(always)]

@@ -99,7 +99,9 @@ impl Facet {
             Crossing::new(f32x8::splat(simd, lead), f32x8::splat(simd, slopes.x), f32x8::splat(simd, slopes.y));
         let shifts = f32x8::from_fn(simd, |row| frame.view.lens.grid.shifts[row] as f32);
         let on_its_left = crossing.columns_left(f32x8::from_fn(simd, |row| row as f32), shifts).to_int::<i32x8<S>>();
-        let [left, ..] = by_cells((u32x8::splat(simd, 1) << on_its_left.bitcast::<u32x8<S>>()) - 1);
+        // One less than 2 to the n has its lowest n bits set, which are a row's leftmost samples.
+        let rows = (u32x8::splat(simd, 1) << on_its_left.bitcast::<u32x8<S>>()) - 1;
+        let [left, ..] = by_cells(rows);
         if slopes.x.is_sign_negative() { left } else { !left }
     }
 

@@ -12,7 +12,7 @@ use glam::DAffine3;
 
 use super::claims::{Claims, Scenery};
 use super::facet::wire_lift;
-use super::triangles::{Large, Seen, Triangles};
+use super::triangles::{Large, ProjectedBody, Triangles};
 use crate::geometry::bvh::{Below, Bvh};
 use crate::render::frame::Frame;
 use crate::render::rect::Rect;
@@ -67,7 +67,7 @@ impl PartialEq for Waiting {
 impl Eq for Waiting {}
 
 /// The bodies that the sweep has come to, each with its BVH.
-type Bodies<'a> = Vec<(Seen<'a>, &'a Bvh, BoxProjector)>;
+type Bodies<'a> = Vec<(ProjectedBody<'a>, &'a Bvh, BoxProjector)>;
 
 #[derive(Default)]
 pub struct Sweep {
@@ -170,7 +170,11 @@ impl Sweep {
         let boxes = projector.for_boxes(bvh.origin, clusters.has_wires);
         if self.wait_for_node(simd, &boxes, bvh, 0, window, What::Clusters { body: bodies.len() as u32, node: 0 }) {
             let handedness = projector.to_eye.matrix3.determinant().signum();
-            bodies.push((Seen { id, body, clusters, projector, handedness, stretch: body.stretch() }, bvh, boxes));
+            bodies.push((
+                ProjectedBody { id, body, clusters, projector, handedness, stretch: body.stretch() },
+                bvh,
+                boxes,
+            ));
         }
     }
 
@@ -193,7 +197,7 @@ impl Sweep {
     }
 
     #[inline(always)]
-    fn add_cluster<S: Simd>(&mut self, simd: S, scenery: Scenery, seen: &Seen, cluster: usize, window: Rect) {
+    fn add_cluster<S: Simd>(&mut self, simd: S, scenery: Scenery, seen: &ProjectedBody, cluster: usize, window: Rect) {
         let first = self.large.len();
         self.triangles.add_cluster(simd, scenery, &mut self.claims, seen, (cluster, window), &mut self.large);
         let mut kept = first;

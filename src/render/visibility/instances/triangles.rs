@@ -25,7 +25,7 @@ const SMALL_AREA: f64 = 160.0;
 const TRIANGLES_A_LINE: usize = 64 / size_of::<Triangle>();
 
 /// A body as one frame sees it.
-pub struct Seen<'a> {
+pub struct ProjectedBody<'a> {
     pub id: BodyId,
     pub body: Body<'a>,
     pub clusters: &'a Clusters,
@@ -61,7 +61,7 @@ impl Triangles {
         simd: S,
         scenery: Scenery,
         claims: &mut Claims,
-        seen: &Seen,
+        seen: &ProjectedBody,
         part: (usize, Rect),
         large: &mut Vec<Large>,
     ) {
@@ -121,7 +121,7 @@ impl Triangles {
     fn project_large<S: Simd>(
         &mut self,
         simd: S,
-        seen: &Seen,
+        seen: &ProjectedBody,
         triangle: &Triangle,
         vertices: &[u32],
         window: Rect,
