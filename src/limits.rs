@@ -24,6 +24,8 @@ pub const MODEL_CORNERS: usize = 4_000_000;
 pub const KEYS: usize = 8_000_000;
 /// Vertices, or other things of which a file lists one for each corner.
 pub const VERTICES: usize = 3 * TRIANGLES;
+/// Vertices of a glTF primitive whose positions have no buffer, and so start as zeros.
+pub const UNSTORED_VERTICES: usize = 1_000_000;
 /// Surfaces in one colour cycle of a REND386 world.
 pub const CYCLE_STEPS: usize = 256;
 /// Morph targets times vertices, in all the meshes of a glTF file.

@@ -106,7 +106,7 @@ fn read_text(bytes: &[u8], builder: &mut Builder) -> Result<()> {
 /// Returns whether the triangles have colours.
 fn read_binary(bytes: &[u8], builder: &mut Builder, warnings: &mut Vec<String>) -> Result<bool> {
     let mut cursor = Cursor::new(bytes, 0);
-    let (header, stated) = (cursor.take(HEADER)?, cursor.size()?);
+    let (header, stated) = (cursor.take(HEADER)?, cursor.i32()?.cast_unsigned() as usize);
     // A tool that writes as it goes may leave the count at 0.
     let count = if stated == 0 { cursor.left() / TRIANGLE } else { stated };
     limits::check(count, limits::TRIANGLES, "triangles").map_err(|error| error.at_offset(HEADER))?;

@@ -194,6 +194,8 @@ fn halve(finer: &[u32], above: &Image, texels: &mut [u32], image: &Image) {
             } else {
                 mean(rows.clone().flat_map(|row| &finer[row * above.stride()..][columns.clone()]).copied())
             };
+            // What is wholly clear has no colour of its own, and is given one later.
+            *texel *= u32::from(*texel >> 24 != 0);
         }
     });
 }

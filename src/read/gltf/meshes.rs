@@ -37,6 +37,10 @@ pub fn read(written: &document::Mesh, buffers: &Buffers, materials: &Materials) 
     for primitive in written.primitives.iter().filter(|primitive| primitive.attributes.contains_key("POSITION")) {
         let packed = primitive.extensions.draco.as_ref();
         let draco = packed.map(|about| Unpacked::new(about, buffers.view(about.buffer_view)?)).transpose()?;
+        let positions = get(&buffers.document.accessors, primitive.attributes["POSITION"], "accessor")?;
+        if positions.buffer_view.is_none() && draco.is_none() {
+            limits::check(positions.count, limits::UNSTORED_VERTICES, "vertices that no buffer holds")?;
+        }
         let part = Source { primitive, buffers, draco }.mesh(materials)?;
         limits::check(mesh.polygons.len() + part.polygons.len(), limits::TRIANGLES, "triangles")?;
         join(&mut mesh, part);

@@ -21,7 +21,7 @@ use crate::world::mipmap::LEVELS;
 const ONE_LEVEL: f32 = 0.25;
 /// A footprint is given this much more variance than its pixel has. At exactly that, fine textures shimmer in a pan.
 const SOFTNESS: f32 = 2.6;
-/// How far apart taps may be, in texels of their level.
+/// How far apart taps may be, in texels of the level that a footprint would have without that softness.
 const SPACING: f32 = 1.3;
 
 /// Texels of the finest level that go by in a step of one pixel.
@@ -83,7 +83,8 @@ impl<S: Simd> Steps<S> {
         let coarser = coarser.to_int::<S::i32s>().bitcast::<S::u32s>();
 
         let beyond_width = length_squared - width_squared;
-        let taps = ((beyond_width / (texel_squared * (SPACING * SPACING)) + 1.0).sqrt() + 0.7).floor().min(most_taps);
+        let spacing_squared = (width_squared * (1.0 / 3.0) + 1.0) * (SPACING * SPACING);
+        let taps = ((beyond_width / spacing_squared + 1.0).sqrt() + 0.7).floor().min(most_taps);
         let scale = (beyond_width / (length_squared * (taps * taps - 1.0).max(1.0))).sqrt();
         Footprint {
             level: ((level >> 8) + (coarser >> 8)).min(LEVELS as u32 - 2),

@@ -7,6 +7,7 @@
 
 mod physical;
 mod pixels;
+mod recipe;
 mod sampler;
 mod shader;
 mod studio;
