@@ -138,7 +138,7 @@ fn a_fault_is_named() {
     assert_refused("a.gltf", embedded(r#"{"children": [0]}"#, r#""scenes": [{"nodes": [0]}],"#), "its own ancestor");
     let from_nothing = embedded(node, "").replace(
         r#""bufferView": 0, "componentType": 5126, "count": 4,"#,
-        r#""componentType": 5126, "count": 50000000,"#,
+        r#""componentType": 5126, "count": 5000000,"#,
     );
     assert_refused("a.gltf", from_nothing, "vertices that no buffer holds");
     assert_refused("a.gltf", "{\n\n oops", "a.gltf:3:");
