@@ -73,14 +73,14 @@ impl Shape {
     /// Cards lie many deep, so it is worth halving their number. One is flat only to the rounding in its file, which is
     /// too little for a BSP tree, and its basis defines its plane.
     pub fn join_cards(&mut self, materials: &[Material]) {
-        let card = |face: usize| self.card(face).filter(|_| self.rig == Rig::default());
         let is_see_through = |face: usize| !materials[self.material(face).index()].is_opaque();
-        if !(0..self.len()).any(is_see_through) {
+        let can_bend = self.rig != Rig::default();
+        if can_bend || !(0..self.len()).any(is_see_through) {
             return;
         }
         let (mut joined, mut face) = (Self::default(), 0);
         while face < self.len() {
-            let found = if is_see_through(face) { card(face) } else { None };
+            let found = if is_see_through(face) { self.card(face) } else { None };
             match found {
                 Some([a, b, c, d]) => joined.push(&[a, b, c, d], [a, b, c], self.material(face)),
                 None => joined.push(self.corners(face), self.basis(face).vertices, self.material(face)),
@@ -90,8 +90,7 @@ impl Shape {
             joined.second_halves.push(self.polygon(last) as u32);
             face = last + 1;
         }
-        let (vertices, rig) = (std::mem::take(&mut self.vertices), std::mem::take(&mut self.rig));
-        *self = Self { vertices, rig, bounds: self.bounds, ..joined };
+        *self = Self { vertices: std::mem::take(&mut self.vertices), bounds: self.bounds, ..joined };
     }
 
     /// The corners of the card that a face makes with the next. The first three are its own.

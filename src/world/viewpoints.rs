@@ -12,7 +12,7 @@ use crate::scene::{Camera, CameraPath, Pose};
 
 /// A scene is a level, to be seen from inside, if this share of its surface looks across open space at another.
 const INDOORS: f64 = 0.55;
-/// A house with thick walls has no more than this, since they have outsides. It must then be of a size to walk in.
+/// Thick walls have outsides too, so for a house this share will do, if it is of a size to walk in.
 const WALLED: f64 = 0.15;
 /// A gap that is under this share of the surface's own scale is a crack between parts, and not a space to be in.
 const CRACK: f64 = 0.02;
@@ -53,10 +53,12 @@ impl World {
             })
         };
         let indoors = by_area(patches.iter().map(|patch| patch.area), PROBES).filter(looks_at_a_wall).count();
-        // A few faces with a side left open are a stage, to be seen from the front.
-        let enough = if self.instances.faces < 100 { 0.99 } else { INDOORS };
         let share = indoors as f64 / PROBES as f64;
-        share > enough || enough == INDOORS && share > WALLED && self.has_a_room()
+        // A few faces with a side left open are a stage, to be seen from the front.
+        if self.instances.faces < 100 {
+            return share > 0.99;
+        }
+        share > INDOORS || share > WALLED && self.has_a_room()
     }
 
     /// Whether a person could stand on much of its floors, under a ceiling and between walls.

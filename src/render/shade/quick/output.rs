@@ -78,12 +78,6 @@ impl<'a, 'b, 'c, S: Simd, const LIGHT: u8, const GLASS: bool> Output<'a, 'b, 'c,
         self.write(strip, colours, texels);
     }
 
-    /// In plain white light, texels need not be unpacked.
-    #[inline(always)]
-    pub fn as_stored(&mut self, strip: usize, texels: Rows<S::u32s>) {
-        self.write(strip, rows!(|row| texels[row] & 0xff_ffff), [self.flat; _]);
-    }
-
     #[inline(always)]
     fn write(&mut self, strip: usize, colours: Rows<S::u32s>, texels: Rows<Colours<S>>) {
         let (simd, place) = (self.simd, self.writer.batch.place(strip));

@@ -5,7 +5,6 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec3;
 
 use super::batch::Batch;
 use super::curves::{Curves, Demand};
@@ -100,17 +99,7 @@ impl<S: Simd> QuickShader<S> {
             panorama: gradients.panorama,
         };
         let texels = &texture.mipmap.texels;
-        if texture.filter == Filter::Nearest && LIGHT == FLAT && !GLASS && gradients.colour == Vec3::ONE {
-            self.gather.texels(
-                simd,
-                texels,
-                batch.count,
-                #[inline(always)]
-                |strip| lookup.places(strip),
-                #[inline(always)]
-                |strip, texels| output.as_stored(strip, texels),
-            );
-        } else if texture.filter == Filter::Nearest {
+        if texture.filter == Filter::Nearest {
             self.gather.texels(
                 simd,
                 texels,
