@@ -13,6 +13,8 @@ const SIZE: [usize; 2] = [960, 540];
 const BALLS: usize = 6;
 /// Metres from which a ball can be taken.
 const REACH: f64 = 6.0;
+/// Where the lantern is held: to the right, and below the eye.
+const HAND: DVec3 = dvec3(0.2, -0.4, 0.0);
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut scene = Scene::load("maze:9")?;
@@ -50,9 +52,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             &world,
             &Steering { travel, turn: held(Key::Left) - held(Key::Right), ..Steering::default() },
             time - last_time,
+            time,
         );
         last_time = time;
-        world.set_light(lantern, lantern_at(walker.camera.pose.position))?;
+        world.set_light(lantern, lantern_at(walker.camera.pose.to_affine().transform_point3(HAND)))?;
 
         if let Some((x, y)) =
             window.get_mouse_pos(MouseMode::Discard).filter(|_| window.get_mouse_down(MouseButton::Left))

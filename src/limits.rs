@@ -42,6 +42,10 @@ pub const POLYGON_CORNERS: usize = 65_535;
 pub const OBJECTS: usize = 2_000_000;
 /// Lights in a scene.
 pub const LIGHTS: usize = 10_000;
+/// Warps in a scene. A doorway has two.
+pub const WARPS: usize = 1000;
+/// Mirrors and warps that can be seen within each other.
+pub const MIRRORS: usize = 16;
 /// Pairs of a face and a light that reaches it, where light is baked.
 pub const LIT_FACES: usize = 16_000_000;
 /// Splitting planes placed by hand, and named areas.

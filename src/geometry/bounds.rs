@@ -60,6 +60,12 @@ impl Bounds {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }
 
+    /// From a point to the nearest one in the box.
+    #[inline]
+    pub(crate) fn distance(&self, point: DVec3) -> f64 {
+        point.max(self.min).min(self.max).distance(point)
+    }
+
     #[inline]
     pub(crate) fn intersection(self, other: Self) -> Self {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }

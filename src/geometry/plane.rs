@@ -113,6 +113,12 @@ impl Plane {
         Self { normal: -self.normal, offset: -self.offset }
     }
 
+    /// The same plane, carried somewhere else.
+    pub(crate) fn transformed(&self, transform: &glam::DAffine3) -> Self {
+        let normal = (transform.matrix3.inverse().transpose() * self.normal).normalize();
+        Self::through(transform.transform_point3(self.normal * self.offset), normal)
+    }
+
     /// The side that holds a point. One on the plane is in front.
     #[inline(always)]
     pub(crate) fn side(&self, point: DVec3) -> Side {

@@ -66,7 +66,7 @@ pub fn generate(sectors: Option<&str>) -> Result<Scene> {
     let spaces: Vec<Space> = spaces().take(count).collect();
     let mut scene = Scene { sealed: true, ..Scene::default() };
     for pattern in [Pattern::Tiles, Pattern::Plaster, Pattern::Bricks, Pattern::Blocks, Pattern::Panels] {
-        let texture = Some(scene.add_texture(pattern.draw(&[])));
+        let texture = pattern.draw(&[]).pop().map(|texture| scene.add_texture(texture));
         scene.add_material(Material { texture, shading: Shading::Unlit, ..Material::default() });
     }
     scene.sectors = (0..count).map(|index| Sector { name: format!("s{index}"), mesh: Mesh::default() }).collect();

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3, dvec3};
 
-use crate::scene::{Lighting, Motion, Pose, Scene, Source};
+use crate::scene::{Lighting, Motion, Scene};
 
 /// Z becomes Y, and Y points away from the viewer.
 fn turned(point: DVec3) -> DVec3 {
@@ -20,6 +20,15 @@ pub fn from_z_up(scene: &mut Scene) {
             keys.rotation.iter_mut().for_each(|(_, rotation)| *rotation = turn * *rotation);
         }
     }
+    for object in &mut scene.objects {
+        if let Motion::Door(door) = &mut object.motion {
+            door.doorway = door.doorway.transformed(&whole);
+        }
+    }
+    for warp in &mut scene.warps {
+        warp.corners.iter_mut().for_each(|corner| *corner = turned(*corner));
+        warp.transform = whole * warp.transform * whole.inverse();
+    }
     scene.sectors.iter_mut().for_each(|sector| sector.mesh = sector.mesh.transformed(&whole));
 
     let corners = scene.portals.iter_mut().flat_map(|portal| &mut portal.corners);
@@ -29,18 +38,11 @@ pub fn from_z_up(scene: &mut Scene) {
 
     let cameras = scene.cameras.iter_mut().filter(|named| named.parent.is_none()).map(|named| &mut named.camera.pose);
     let tour = scene.tour.iter_mut().flat_map(|tour| &mut tour.frames).map(|(_, pose)| pose);
-    cameras.chain(tour).for_each(|pose| *pose = Pose::from_transform(&(whole * pose.to_affine())));
+    cameras.chain(tour).for_each(|pose| *pose = pose.transformed(&whole));
 
     // The studio's own lights are not the file's, and stay above.
     let studio = Lighting::default().lights;
-    for light in scene.lighting.lights.iter_mut().filter(|light| studio.iter().all(|own| own.source != light.source)) {
-        match &mut light.source {
-            Source::Sun { direction } | Source::Beam { direction } => *direction = turned(*direction),
-            Source::Lamp { position, .. } => *position = turned(*position),
-            Source::Bulb { position, cone, .. } => {
-                *position = turned(*position);
-                cone.iter_mut().for_each(|cone| cone.axis = turned(cone.axis));
-            }
-        }
-    }
+    let lights = scene.lighting.lights.iter_mut().filter(|light| studio.iter().all(|own| own.source != light.source));
+    let live = scene.live_lights.iter_mut().filter(|live| live.parent.is_none()).map(|live| &mut live.light);
+    lights.chain(live).for_each(|light| *light = light.transformed(&whole));
 }

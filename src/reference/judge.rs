@@ -5,14 +5,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use glam::DVec3;
 
 use super::rays::Rays;
+use super::shadows;
 use super::targets::{Hit, Target, Targets};
 use crate::error::Result;
 use crate::render::frame::{Frame, FrameMemory};
-use crate::render::masks::{CELL, Stamp};
+use crate::render::gates;
+use crate::render::masks::{CELL, COLUMNS, Stamp};
 use crate::render::rect::Rect;
 use crate::render::renderer::Order;
 use crate::render::tiles::{Rows, Tiles};
-use crate::render::visibility::DrawList;
+use crate::render::visibility::{DrawList, Region, Visibility};
 use crate::render::{InstructionSet, Settings};
 use crate::scene::Camera;
 use crate::world::World;
@@ -64,7 +66,7 @@ impl Reference {
             self.verdicts.resize(size[0] * size[1], Verdict::default());
             let rows = Rows::new(&mut self.verdicts, size[0], size[0])?;
             let list = self.order.list(&frame)?;
-            self.tiles.for_each(&frame, list, rows, |judge, draws, rows| judge.tile(&frame, &rays, draws, rows));
+            self.tiles.for_each(&frame, list, rows, |judge, draws, rows| judge.view(&frame, &rays, draws, None, rows));
             Ok(self.verdicts.iter().map(|verdict| verdict.is_wrong).collect())
         };
         settings.iter().map(&mut judge).collect()
@@ -72,11 +74,12 @@ impl Reference {
 }
 
 /// One draw's samples in one cell.
-#[derive(Clone, Copy, Hash)]
+#[derive(Clone, Copy)]
 struct Layer {
     surface: Surface,
     hides: bool,
     bits: u64,
+    lit_by: u32,
 }
 
 /// One thread's working memory.
@@ -85,38 +88,81 @@ struct Judge {
     /// For each cell of the tile, far to near.
     layers: Vec<Vec<Layer>>,
     targets: Targets,
+    /// For the views in mirrors and warps.
+    nested: Option<Box<(Region, Visibility, Judge)>>,
 }
 
 impl Judge {
-    fn tile(&mut self, frame: &Frame, rays: &Rays, draws: &DrawList, verdicts: &mut [&mut [Verdict]]) {
+    /// Judges a view at a region's samples, or at all of the tile's, and then the views within it.
+    fn view(
+        &mut self,
+        frame: &Frame,
+        rays: &Rays,
+        draws: &DrawList,
+        region: Option<&Region>,
+        verdicts: &mut [&mut [Verdict]],
+    ) {
+        self.cells(frame, rays, draws, region, verdicts);
+        for (gate, members) in gates::in_draws(frame, draws) {
+            let Some(surface) = draws.draws[members[0]].surface else { continue };
+            let (body, face) = (frame.bodies.get(surface.body), surface.face as usize);
+            let warp = frame.world.warps.of(body.shape.material(face)).map(|warp| &warp.transform);
+            let Some(rays) = rays.beyond(&body.ring_in_world(face), warp) else { continue };
+            let ((region, visibility, judge), frame) = (&mut **self.nested.get_or_insert_default(), gate.frame(frame));
+            region.set(frame.instructions, draws, &members);
+            judge.view(&frame, &rays, visibility.find_within(&frame, region), Some(region), verdicts);
+        }
+    }
+
+    fn cells(
+        &mut self,
+        frame: &Frame,
+        rays: &Rays,
+        draws: &DrawList,
+        region: Option<&Region>,
+        verdicts: &mut [&mut [Verdict]],
+    ) {
         let (tile, grid) = (draws.tile, frame.view.lens.grid);
         let across = tile.width().div_ceil(CELL);
         let cell_at = |x: usize, y: usize| y / CELL * across + x / CELL;
         self.layers.iter_mut().for_each(Vec::clear);
         self.layers.resize_with(across * tile.height().div_ceil(CELL), Vec::new);
         draws.for_each_face_stamp(frame.instructions, |draw, surface, Stamp { bits, x, y }| {
-            self.layers[cell_at(x.into(), y.into())].push(Layer { surface, hides: draw.hides, bits });
+            self.layers[cell_at(x.into(), y.into())].push(Layer {
+                surface,
+                hides: draw.hides,
+                bits,
+                lit_by: draw.lit_by,
+            });
         });
 
-        for beam in squares(tile, BEAM) {
+        for beam in squares(draws.window, BEAM) {
             let mut has_targets = false;
             for cell in squares(beam, CELL) {
                 let within = cell.relative_to(tile);
                 let (left, top) = (within.left as usize, within.top as usize);
                 let layers = &mut self.layers[cell_at(left, top)];
-                let painted = Some(fingerprint(frame, layers));
-                if verdicts[grid.pixel_row(top)][left].of == painted {
+                // A nested view only adds to the verdicts of the outermost.
+                let painted = region.is_none().then(|| fingerprint(frame, draws, layers));
+                let block = region.map(|region| region.block_at([left as u16, top as u16]));
+                if block.is_some_and(|block| block.is_none())
+                    || painted.is_some() && verdicts[grid.pixel_row(top)][left].of == painted
+                {
                     continue;
                 }
                 if !std::mem::replace(&mut has_targets, true) {
                     self.targets.find(frame, rays, &rays.beam(beam));
                 }
-                let mut trial = Trial::new(frame, rays, &self.targets, cell, layers);
+                let mut trial = Trial::new(frame, rays, draws, &self.targets, cell, layers);
                 for (y, x) in itertools::iproduct!(0..cell.height(), 0..cell.width()) {
                     let verdict = &mut verdicts[grid.pixel_row(top + y)][left + x];
-                    let ray = rays.through(cell.left as usize + x, cell.top as usize + y);
-                    let was_wrong = y % grid.samples != 0 && verdict.is_wrong;
-                    *verdict = Verdict { of: painted, is_wrong: was_wrong || !trial.agrees(ray, 1 << (y * CELL + x)) };
+                    if painted.is_some() && y % grid.samples == 0 {
+                        *verdict = Verdict { of: painted, is_wrong: false };
+                    }
+                    if block.flatten().is_none_or(|block| block.rows[y] >> ((left + x) % COLUMNS) & 1 != 0) {
+                        let ray = rays.through(cell.left as usize + x, cell.top as usize + y);
+                        verdict.is_wrong = verdict.is_wrong || !trial.agrees(ray, 1 << (y * CELL + x));
+                    }
                 }
             }
         }
@@ -132,15 +178,20 @@ fn squares(rect: Rect, side: usize) -> impl Iterator<Item = Rect> {
 }
 
 /// The same for any two paintings of a cell that must get the same verdict.
-fn fingerprint(frame: &Frame, layers: &mut [Layer]) -> u64 {
+fn fingerprint(frame: &Frame, draws: &DrawList, layers: &mut [Layer]) -> u64 {
     // Where nothing is painted twice, the order of painting does not matter.
     let (all, each) =
         layers.iter().fold((0, 0), |(all, each), layer| (all | layer.bits, each + layer.bits.count_ones()));
     if all.count_ones() == each {
-        layers.sort_unstable_by_key(|layer| (layer.surface.body, layer.surface.face));
+        layers.sort_unstable_by_key(|layer| (layer.surface.body, layer.surface.face, layer.bits));
     }
     let mut hasher = DefaultHasher::new();
-    (layers, frame.settings.samples, frame.settings.filter as u8).hash(&mut hasher);
+    for layer in layers {
+        (layer.surface, layer.hides, layer.bits).hash(&mut hasher);
+        draws.lights(layer.lit_by).for_each(|light| light.hash(&mut hasher));
+    }
+    let Settings { samples, filter, light, mirrors, .. } = frame.settings;
+    (samples, filter as u8, light, mirrors).hash(&mut hasher);
     hasher.finish()
 }
 
@@ -148,6 +199,7 @@ fn fingerprint(frame: &Frame, layers: &mut [Layer]) -> u64 {
 struct Trial<'a> {
     frame: &'a Frame<'a>,
     rays: &'a Rays,
+    draws: &'a DrawList,
     targets: &'a Targets,
     /// Those that the cell's rays may meet.
     near: Vec<&'a Target>,
@@ -158,17 +210,24 @@ struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    fn new(frame: &'a Frame, rays: &'a Rays, targets: &'a Targets, cell: Rect, layers: &[Layer]) -> Self {
+    fn new(
+        frame: &'a Frame,
+        rays: &'a Rays,
+        draws: &'a DrawList,
+        targets: &'a Targets,
+        cell: Rect,
+        layers: &[Layer],
+    ) -> Self {
         let beam = rays.beam(cell);
         let near: Vec<&Target> = targets.list.iter().filter(|target| targets.is_in(target, &beam)).collect();
         let find = |surface: Surface| near.binary_search_by_key(&(surface.body, surface.face), |target| target.id).ok();
         let layers = layers.iter().rev().map(|&layer| (layer, find(layer.surface))).collect();
-        Self { frame, rays, targets, painted_at: vec![0; near.len()], near, layers }
+        Self { frame, rays, draws, targets, painted_at: vec![0; near.len()], near, layers }
     }
 
     /// Whether the ray meets what a sample was painted with, in that order, and nothing else.
     fn agrees(&mut self, ray: DVec3, sample: u64) -> bool {
-        let Self { frame, rays, targets, .. } = *self;
+        let Self { frame, rays, draws, targets, .. } = *self;
         let (mut last, mut end): (Option<Hit>, Option<Hit>) = (None, None);
         for &(layer, index) in self.layers.iter().filter(|(layer, _)| layer.bits & sample != 0) {
             let Some(index) = index else {
@@ -182,6 +241,10 @@ impl<'a> Trial<'a> {
             let Some(hit) = targets.hit(self.near[index], frame, rays, ray) else { return false };
             let is_hole = self.near[index].is_solid(frame, ray, &hit) == Some(false);
             if is_hole || hit.is_glass == layer.hides || last.is_some_and(|last| hit.is_clearly_before(&last)) {
+                return false;
+            }
+            let is_painted_with = |light| draws.lights(layer.lit_by).any(|own| own == light);
+            if !shadows::agree(frame, rays, self.near[index], ray, is_painted_with) {
                 return false;
             }
             self.painted_at[index] = sample;

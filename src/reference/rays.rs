@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3, dvec3};
 
-use crate::geometry::Plane;
+use crate::geometry::{Plane, Ring, polygon};
 use crate::render::grid::Grid;
 use crate::render::rect::Rect;
 use crate::render::view::SAMPLE_OFFSET;
@@ -11,8 +11,11 @@ use crate::scene::Camera;
 /// Within this many pixels of an edge, a sample is on it.
 const EDGE: f64 = 1e-3;
 
+#[derive(Clone, Copy)]
 pub struct Rays {
     pub to_viewer: DAffine3,
+    /// The last mirror or warp that they came through, facing on. They start there.
+    pub gate: Option<Plane>,
     /// [`EDGE`] in radians.
     pub edge: f64,
     /// Towards the frame's top left corner. A pixel is 1 across.
@@ -27,10 +30,25 @@ impl Rays {
         let left = SAMPLE_OFFSET.x - width as f64 * (0.5 + camera.shift);
         Self {
             to_viewer: camera.pose.to_affine().inverse(),
+            gate: None,
             edge: EDGE / focal,
             corner: dvec3(left, 0.5 * height as f64 - SAMPLE_OFFSET.y, -focal),
             grid: Grid::new(samples),
         }
+    }
+
+    /// The same rays, once they have met a face: reflected, or else carried off by a warp. To the viewer they go
+    /// straight on, so it is the world that is turned.
+    pub fn beyond(&self, ring: &[DVec3], warp: Option<&DAffine3>) -> Option<Self> {
+        let seen: Ring = ring.iter().map(|&corner| self.to_viewer.transform_point3(corner)).collect();
+        let plane = polygon::plane(&seen)?;
+        let reflected = |point: DVec3| point - plane.normal * (2.0 * plane.distance(point));
+        let [x, y, z] = DVec3::AXES.map(|axis| axis.reflect(plane.normal));
+        let to_viewer = match warp {
+            Some(warp) => self.to_viewer * warp.inverse(),
+            None => DAffine3::from_cols(x, y, z, reflected(DVec3::ZERO)) * self.to_viewer,
+        };
+        Some(Self { to_viewer, gate: Some(plane.towards(plane.side(DVec3::ZERO).opposite())), ..*self })
     }
 
     /// The unit vector through a sample.

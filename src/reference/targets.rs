@@ -18,10 +18,12 @@ const TEXEL_EDGE: f32 = 1.0 / 30.0;
 pub struct Target {
     pub id: (BodyId, u32),
     /// Its front is towards the eye.
-    plane: Plane,
+    pub plane: Plane,
     edges: Range<usize>,
     slack: f64,
     is_glass: bool,
+    /// It may count as lying in the gate that the rays came through.
+    is_in_doubt: bool,
     /// For a cutout: from the viewer's frame to its body's.
     to_local: Option<Box<DAffine3>>,
 }
@@ -90,13 +92,26 @@ impl Targets {
             }
             faces.sort_unstable();
             faces.dedup();
-            faces.drain(..).for_each(|face| self.add(frame, beam, &body, &to_viewer, (id, face)));
+            faces.drain(..).for_each(|face| self.add(frame, (rays, beam), &body, &to_viewer, (id, face)));
         }
     }
 
-    fn add(&mut self, frame: &Frame, beam: &Beam, body: &Body, to_viewer: &DAffine3, id: (BodyId, u32)) {
+    fn add(
+        &mut self,
+        frame: &Frame,
+        (rays, beam): (&Rays, &Beam),
+        body: &Body,
+        to_viewer: &DAffine3,
+        id: (BodyId, u32),
+    ) {
         let own = body.ring(id.1 as usize);
         let ring: Ring = own.iter().map(|&corner| to_viewer.transform_point3(corner)).collect();
+        // What lies in a gate's plane is the gate, or beside it. A face that rises hardly more than that is a tie.
+        let in_gate = tolerance::coplanar(&frame.world.bounds());
+        let rise = rays.gate.map_or(f64::INFINITY, |gate| gate.distances(&ring).1);
+        if rise < 0.5 * in_gate {
+            return;
+        }
         let basis = body.shape.basis(id.1 as usize).vertices;
         let basis = basis.map(|vertex| to_viewer.transform_point3(body.positions[vertex as usize]));
         let Some(plane) = polygon::plane(&basis) else { return };
@@ -119,6 +134,7 @@ impl Targets {
             edges: first..self.edges.len(),
             slack: tolerance::coplanar(&polygon::bounds(&own)) * body.stretch(),
             is_glass: material.is_glass(),
+            is_in_doubt: rise < 2.0 * in_gate,
             to_local: is_cutout.then(|| Box::new(to_viewer.inverse())),
         });
     }
@@ -142,12 +158,14 @@ impl Targets {
         let closing = -target.plane.normal.dot(ray);
         let distance = -target.plane.offset / closing;
         let in_nears = 1.0 + (-ray.z * distance - frame.view.lens.near) / frame.world.near;
-        (in_nears > 0.5).then(|| Hit {
+        let past_gate = rays.gate.map_or(f64::INFINITY, |gate| gate.distance(ray * distance));
+        let on_gate = 2.0 * rays.edge * distance / closing;
+        (in_nears > 0.5 && past_gate > -on_gate).then(|| Hit {
             distance,
             steepness: closing,
             slack: target.slack,
             drift: target.plane.normal * (rays.edge * distance / closing),
-            is_sure: inside > rays.edge && in_nears > 2.0,
+            is_sure: inside > rays.edge && in_nears > 2.0 && past_gate > on_gate && !target.is_in_doubt,
             is_glass: target.is_glass,
         })
     }
@@ -161,7 +179,7 @@ impl Target {
         let (id, material) = frame.material(body.shape.material(self.id.1 as usize));
         let Alpha::Cutout(cutoff) = material.alpha else { return Some(true) };
         let (uv, alpha) = body.texture_at(self.id.1 as usize, to_local.transform_point3(ray * hit.distance));
-        let uv = material.uv_transform.transform_point2(uv);
+        let uv = material.uv_transform_at(frame.settings.time).transform_point2(uv);
         let is_mixed = frame.settings.filter.mixes_texels(material.is_crisp);
         let alpha_near = |way: Vec2| {
             let texel = frame.world.assets.mipmap(id).map_or(1.0, |mipmap| {

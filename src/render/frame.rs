@@ -1,13 +1,16 @@
 //! What the start of a frame works out, once, and every tile then reads.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use fearless_simd::dispatch;
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
+use super::gates::Nesting;
 use super::grid::Grid;
 use super::instructions::InstructionSet;
 use super::portals::Windows;
+use super::probe::Probe;
 use super::rect::Rect;
 use super::settings::{Settings, Splits};
 use super::stats::Stopwatch;
@@ -15,7 +18,7 @@ use super::view::View;
 use crate::error::{Result, bail};
 use crate::geometry::{Bounds, CompactBox};
 use crate::limits;
-use crate::scene::{Camera, Material, MaterialId, Sky};
+use crate::scene::{Camera, Fog, Material, MaterialId, Sky};
 use crate::world::World;
 use crate::world::bodies::{Bodies, BodyId, Surface};
 use crate::world::level::sectors::Sectors;
@@ -43,6 +46,15 @@ pub struct Frame<'a> {
     pub windows: &'a Windows,
     /// The moving bodies that the portals leave, each with where it can show.
     pub moving: &'a [(BodyId, Rect)],
+    /// All of them, for views that the portals say nothing about.
+    pub all_moving: &'a [(BodyId, Rect)],
+    /// Where light is baked, for each body. The first tile that shows one works it out.
+    pub probes: &'a [OnceLock<Probe>],
+    pub fog: Option<Fog>,
+    /// What mirrors and warps this view has come through.
+    pub nesting: Nesting,
+    /// If this is the view from a lamp, the polygon whose shadows are wanted.
+    pub receiver: Option<&'a [DVec3]>,
     /// How long it took to work this out.
     pub time_taken: Duration,
 }
@@ -54,6 +66,8 @@ pub struct FrameMemory {
     snapshot: Snapshot,
     windows: Windows,
     moving: Vec<(BodyId, Rect)>,
+    all_moving: Vec<(BodyId, Rect)>,
+    probes: Vec<OnceLock<Probe>>,
 }
 
 impl FrameMemory {
@@ -74,13 +88,13 @@ impl FrameMemory {
         check(camera, settings, size)?;
         let (camera, back) = &camera.by_width(size);
         let near = world.near + back;
-        let Self { instructions, snapshot, windows, moving } = self;
+        let Self { instructions, snapshot, windows, moving, all_moving, probes } = self;
         snapshot.take(world, settings.time, camera, size[0]);
         let bodies = Bodies { world, snapshot };
 
         let view = View::new(camera, size, near, Grid::new(settings.samples));
         let sectors = sectors_to_follow(world, settings);
-        dispatch!(instructions.level, simd => windows.find(simd, &world.level, sectors, &view));
+        dispatch!(instructions.level, simd => windows.find(simd, &bodies, sectors, &view));
         let sectors = sectors.filter(|_| windows.is_culling());
 
         let boxes = view.projector(&DAffine3::IDENTITY).for_boxes(view.eye, true);
@@ -93,6 +107,10 @@ impl FrameMemory {
         };
         moving.clear();
         moving.extend(bodies.moving().filter_map(sight));
+        all_moving.clear();
+        all_moving.extend(bodies.moving().map(|body| (body, view.frame)));
+        probes.clear();
+        probes.resize_with(if world.lighting.baked { 1 + bodies.instances().count() } else { 0 }, OnceLock::new);
 
         let pixel_view = View::new(camera, size, near, Grid::new(1));
         drop(stopwatch);
@@ -108,6 +126,12 @@ impl FrameMemory {
             sectors,
             windows,
             moving,
+            all_moving,
+            probes,
+            // Without perspective there is no eye for things to be far from.
+            fog: world.fog.filter(|_| settings.light && *back == 0.0),
+            nesting: Nesting::NONE,
+            receiver: None,
             time_taken,
         })
     }
@@ -132,6 +156,7 @@ fn check(camera: &Camera, settings: &Settings, [width, height]: [usize; 2]) -> R
         bail!("a pixel has 1, 2, 4 or 8 samples, not {}", settings.samples);
     }
     limits::check(width.max(height), limits::FRAME_SIDE, "pixels a side")?;
+    limits::check(settings.mirrors, limits::MIRRORS, "mirrors within each other")?;
     limits::check_number(settings.time)?;
     camera.check()
 }
@@ -140,13 +165,26 @@ impl<'a> Frame<'a> {
     /// Where one of the level's faces can show.
     #[inline(always)]
     pub fn window_of_face(&self, face: u32, group: u32) -> Rect {
-        self.windows.of_face(self.sectors, face, group)
+        self.sectors.map_or(self.view.frame, |sectors| self.windows.of_face(sectors, face, group))
     }
 
     /// Where something within a box can show.
     #[inline]
     pub fn window_of_box(&self, bounds: &Bounds) -> Rect {
         self.windows.of_box(self.sectors, bounds, self.view.frame)
+    }
+
+    /// The same world from another eye, in the exact order and trimmed. That needs no portals and no list, so any tile
+    /// can take such a view by itself.
+    pub fn seen_from(&self, view: View) -> Self {
+        let settings = Settings { splits: Splits::Exact, trim: true, ..self.settings };
+        Self { view, settings, sectors: None, moving: self.all_moving, ..*self }
+    }
+
+    /// Whether a face counts in this view. From a lamp, only those that cast a shadow do.
+    #[inline(always)]
+    pub fn sees(&self, face: impl Fn() -> Basis) -> bool {
+        self.receiver.is_none() || self.material(face().material).1.casts_shadow() && !face().is_wire()
     }
 
     /// What stands for a material at this time.
@@ -164,6 +202,12 @@ impl<'a> Frame<'a> {
     /// The sky, unless there is none or a colour was asked for.
     pub fn sky(&self) -> Option<(Sky, &'a MipMap)> {
         self.world.sky.zip(self.world.assets.sky()).filter(|_| self.settings.background.is_none())
+    }
+
+    /// From a place on screen, in pixels from the optical centre, to a direction in the sky's own frame.
+    pub fn to_sky(&self) -> glam::DMat3 {
+        let turned = (self.world.wind * self.settings.time % 360.0).to_radians();
+        glam::DMat3::from_rotation_y(turned) * self.pixel_view.to_eye.inverse()
     }
 
     /// The colour where there is neither a polygon nor a sky.

@@ -16,7 +16,7 @@ use super::rect::Rect;
 use super::scan::Scanner;
 use super::view::{Outline, Projector, View};
 use crate::geometry::{Bounds, polygon};
-use crate::world::level::Level;
+use crate::world::bodies::Bodies;
 use crate::world::level::sectors::{Opening, Sectors};
 
 /// In open country, portals are many and hide little. Once a frame has tried this many, and one for every two faces,
@@ -72,8 +72,8 @@ pub struct Windows {
 impl Windows {
     /// Without sectors, with the eye in none of them, or past [`PATIENCE`], everything is drawn.
     #[simd]
-    pub fn find<S: Simd>(&mut self, simd: S, level: &Level, sectors: Option<&Sectors>, view: &View) {
-        let faces = &level.faces;
+    pub fn find<S: Simd>(&mut self, simd: S, bodies: &Bodies, sectors: Option<&Sectors>, view: &View) {
+        let (level, faces) = (&bodies.world.level, &bodies.world.level.faces);
         self.rooms.reset(sectors.map_or(0, |sectors| sectors.rooms.len()));
         self.units.reset(sectors.map_or(0, |sectors| sectors.unit_count(faces, &level.groups)));
         (self.anything, self.region) = (view.frame, Bounds::EMPTY);
@@ -98,7 +98,7 @@ impl Windows {
                 self.waiting.drain().for_each(|Reverse((_, room))| self.is_waiting[room as usize] = false);
                 return self.rooms.reset(sectors.rooms.len());
             }
-            for opening in openings {
+            for opening in openings.iter().filter(|opening| !bodies.snapshot.places.are_shut(&opening.doors)) {
                 let narrowed = self.through(simd, opening, window, view, &projector, sectors.reach);
                 if !narrowed.is_empty() {
                     self.reach(sectors, view, opening.to, narrowed);
@@ -162,20 +162,21 @@ impl Windows {
 
     /// Where one of the level's faces can show.
     #[inline(always)]
-    pub fn of_face(&self, sectors: Option<&Sectors>, face: u32, group: u32) -> Rect {
-        sectors.map_or(self.anything, |sectors| self.units.windows[sectors.unit(face, group)].union(self.anything))
+    pub fn of_face(&self, sectors: &Sectors, face: u32, group: u32) -> Rect {
+        self.units.windows[sectors.unit(face, group)].union(self.anything)
     }
 
     /// Where an instance can show: in the window of any sector that its box touches.
     pub fn of_box(&self, sectors: Option<&Sectors>, bounds: &Bounds, frame: Rect) -> Rect {
         match sectors {
+            None => frame,
             Some(sectors) if sectors.is_beyond(bounds) => frame,
             Some(sectors) if self.region.touches(bounds) => {
                 let touched =
                     self.rooms().filter(|&(room, _)| sectors.rooms[room].bounds.padded(sectors.reach).touches(bounds));
                 touched.fold(self.anything, |all, (_, window)| all.union(window))
             }
-            _ => self.anything,
+            Some(_) => self.anything,
         }
     }
 

@@ -69,6 +69,10 @@ impl Rect {
         }
     }
 
+    pub fn padded(self, by: i32) -> Self {
+        Self { left: self.left - by, top: self.top - by, right: self.right + by, bottom: self.bottom + by }
+    }
+
     /// Counted from the other's top left corner.
     #[inline(always)]
     pub fn relative_to(self, Self { left: x, top: y, .. }: Self) -> Self {

@@ -9,8 +9,8 @@ use super::list::List;
 use super::settings::{Engine, Settings, Splits};
 use super::shade::Shaders;
 use super::stats::{Stages, Stats, Stopwatch};
-use super::textbook;
 use super::tiles::{Rows, Tiles};
+use super::{textbook, textbook_fill};
 use crate::error::Result;
 use crate::scene::Camera;
 use crate::world::World;
@@ -33,7 +33,7 @@ impl Renderer {
         // Put the polygons in order. The fast renderer leaves the exact order to each tile.
         let list = self.order.list(&frame)?;
         Ok(match (settings.engine, list) {
-            (Engine::Textbook, Some(list)) => textbook::paint(&frame, list, pixels),
+            (Engine::Textbook, Some(list)) => textbook_fill::paint(&frame, list, pixels)?,
             // In each tile, find what shows, and paint that far to near.
             _ => self.tiles.for_each(&frame, list, pixels, |shaders, draws, rows| shaders.paint(&frame, draws, rows)),
         })
@@ -112,7 +112,7 @@ impl Order {
         let _stopwatch = Stopwatch::start(&mut self.time_taken);
         match (frame.settings.splits, frame.settings.engine) {
             (Splits::Exact, Engine::Fast) => return Ok(None),
-            (Splits::Exact, Engine::Textbook) => textbook::list_polygons(frame, &mut self.list)?,
+            (Splits::Exact, Engine::Textbook) => textbook::list_polygons(frame, None, &mut self.list)?,
             (Splits::Off | Splits::Classic, _) => self.depth_sort.sort(frame, &mut self.list)?,
         }
         Ok(Some(&self.list))

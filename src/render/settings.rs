@@ -5,6 +5,7 @@ use strum::{IntoStaticStr, VariantArray};
 
 use crate::choices::choices;
 use crate::scene::SortKey;
+pub use crate::scene::Splits;
 
 /// Which of the two renderers draws.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
@@ -18,21 +19,6 @@ pub enum Engine {
     Textbook,
 }
 choices!(Engine);
-
-/// How polygons are put in order, worst first.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Splits {
-    /// One list, sorted by depth. Many pixels are wrong.
-    Off,
-    /// REND386's tree, which cuts nothing and depth sorts each leaf. Few are wrong.
-    Classic,
-    /// Polygons are divided at splitting planes. None is wrong.
-    #[default]
-    Exact,
-}
-choices!(Splits);
 
 /// How textures are sampled. All use mip maps.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
@@ -74,6 +60,9 @@ pub struct Settings {
     pub filter: Filter,
     /// Samples in each pixel, one of [`SAMPLES`](Self::SAMPLES). With 1, at its centre, edges are not smoothed.
     pub samples: usize,
+    /// How many mirrors and warps are followed within each other, up to [`limits::MIRRORS`](crate::limits::MIRRORS).
+    /// The next one shows only its own colour.
+    pub mirrors: usize,
     /// `0xRRGGBB` where nothing is drawn. `None` is the level's sky, or a grey.
     pub background: Option<u32>,
     /// Seconds on the clock of moving things.
@@ -96,6 +85,7 @@ impl Default for Settings {
             light: true,
             filter: Filter::Anisotropic,
             samples: 4,
+            mirrors: 8,
             background: None,
             time: 0.0,
         }

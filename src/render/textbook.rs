@@ -3,33 +3,27 @@
 //! 1. **Portals.** From the eye's sector, look through each portal into the next, in an ever narrower frustum.
 //! 2. **The BSP walk.** At each plane take the far side, then what lies in the plane, then the eye's side.
 //! 3. **Clipping.** Cut each polygon down to the frustum, and project it.
-//! 4. **Scanline fill.** Paint it over whatever is there.
+//! 4. **Scanline fill.** Paint it over whatever is there. That is in [`textbook_fill`](super::textbook_fill).
 //!
 //! There is no z-buffer, and no test of any kind at a pixel: the order alone makes the picture right. This is the
 //! definition that the fast renderer is tested against.
 
-use std::time::Duration;
+use glam::{DAffine3, DVec3};
 
-use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3, Vec4};
-
-use super::barycentric::Barycentric;
 use super::frame::Frame;
 use super::list::List;
-use super::shade::face::{BodyView, Face};
-use super::stats::{Stages, Stats, Stopwatch};
-use super::tiles::Rows;
 use super::view::Outline;
 use crate::error::Result;
 use crate::geometry::{Bounds, Location, Partition, Piece, Plane, Side, partition, polygon, tolerance};
 use crate::limits;
-use crate::scene::{Alpha, Mapping, Texture};
 use crate::world::bodies::{BodyId, Surface};
 use crate::world::level::sectors::Sectors;
+use crate::world::snapshot::Snapshot;
 
-/// Steps 1 to 3: lists the polygons that may show, far to near.
-pub fn list_polygons(frame: &Frame, list: &mut List) -> Result<()> {
+/// Steps 1 to 3: lists the polygons that may show, far to near. A view in a mirror starts within a box, and not at its eye.
+pub fn list_polygons(frame: &Frame, start: Option<Bounds>, list: &mut List) -> Result<()> {
     let level = &frame.world.level;
-    let is_seen = groups_seen_through_portals(frame);
+    let is_seen = groups_seen_through_portals(frame, start);
     list_far_to_near(frame, &|face| is_seen[level.faces[face as usize].group as usize], list)
 }
 
@@ -43,15 +37,21 @@ const LONGEST_CHAIN: usize = 200;
 /// For each of the level's groups of faces, whether it is in a sector that can be seen.
 ///
 /// Only the sectors that a level names are followed here. Without any, everything is drawn.
-fn groups_seen_through_portals(frame: &Frame) -> Vec<bool> {
+fn groups_seen_through_portals(frame: &Frame, start: Option<Bounds>) -> Vec<bool> {
     let level = &frame.world.level;
     let everything = vec![true; level.groups.len()];
     let Some(sectors) = level.named_sectors.as_ref().filter(|_| frame.settings.portals) else { return everything };
     let mut eye_sectors = Vec::new();
-    sectors.locate(&level.faces, frame.view.eye, &mut eye_sectors);
+    sectors.locate(&level.faces, start.map_or(frame.view.eye, |start| start.centre()), &mut eye_sectors);
+    if let Some(start) = start.filter(|_| !eye_sectors.is_empty()) {
+        eye_sectors =
+            (0..).zip(&sectors.rooms).filter(|(_, room)| room.bounds.touches(&start)).map(|(room, _)| room).collect();
+    }
 
     let is_seen = vec![false; level.groups.len()];
-    let mut sight = Sight { sectors, eye: frame.view.eye, is_seen, chain: Vec::new(), portals: 0, gave_up: false };
+    let snapshot = frame.bodies.snapshot;
+    let mut sight =
+        Sight { sectors, snapshot, eye: frame.view.eye, is_seen, chain: Vec::new(), portals: 0, gave_up: false };
     for &sector in &eye_sectors {
         sight.look_into(sector, &frame.view.frustum(frame.view.frame));
     }
@@ -60,6 +60,7 @@ fn groups_seen_through_portals(frame: &Frame) -> Vec<bool> {
 
 struct Sight<'a> {
     sectors: &'a Sectors,
+    snapshot: &'a Snapshot,
     eye: DVec3,
     is_seen: Vec<bool>,
     /// The portals that are being looked through, each as a sector and its number there.
@@ -80,7 +81,8 @@ impl Sight<'_> {
             let height = portal.plane.distance(self.eye);
             let is_in_doorway = height.abs() <= self.sectors.reach;
             let faces_away = height < 0.0 && !portal.two_way && !is_in_doorway;
-            if self.gave_up || faces_away || self.chain.contains(&(sector, number)) {
+            let is_shut = self.snapshot.places.are_shut(&portal.doors);
+            if self.gave_up || is_shut || faces_away || self.chain.contains(&(sector, number)) {
                 continue;
             }
             // The part of the portal within the frustum is all that shows of the next sector.
@@ -246,130 +248,4 @@ fn halving_plane(loose: &[Loose]) -> Option<Plane> {
     let is_useful =
         || count(Location::Front) > 0 && count(Location::Back) > 0 && 2 * count(Location::Across) < loose.len();
     (loose.len() > CROWD && is_useful()).then_some(plane)
-}
-
-// ---------------------------------------------------------------------------------------------------------------------
-// 4. Scanline fill
-
-/// Paints the list. Antialiasing is the same painting once for each of a pixel's samples, and their mean.
-pub fn paint(frame: &Frame, list: &List, mut pixels: Rows<u32>) -> Stats {
-    let mut painting = Duration::ZERO;
-    let stopwatch = Stopwatch::start(&mut painting);
-    let ([width, height], grid) = (pixels.size, frame.view.lens.grid);
-    let (mut sums, mut painted) = (vec![Vec3::ZERO; width * height], 0_usize);
-    let mut body = BodyView::of_level(frame);
-    for sample in 0..grid.samples {
-        let place = |x: usize, y: usize| grid.place(x, y * grid.samples + sample);
-        let mut canvas: Vec<Vec3> =
-            (0..width * height).map(|at| background(frame, place(at % width, at / width))).collect();
-        for entry in &list.entries {
-            body.turn_to(frame, entry.surface.body);
-            let face = Face::new(frame, &body, entry.surface, frame.basis(entry.surface));
-            let shader = Shader::new(frame, &face);
-            for row in (entry.rect.top as usize..entry.rect.bottom as usize).filter(|row| row % grid.samples == sample)
-            {
-                let y = row / grid.samples;
-                for x in span(list.outline(entry), row, grid.shifts[sample], width) {
-                    let colour = shader.colour(place(x, y));
-                    canvas[y * width + x] = canvas[y * width + x].lerp(colour.truncate(), colour.w);
-                    painted += 1;
-                }
-            }
-        }
-        sums.iter_mut().zip(canvas).for_each(|(sum, colour)| *sum += colour);
-    }
-    for (pixel, sum) in pixels.iter_mut().flatten().zip(sums) {
-        *pixel = Texture::texel(sum / grid.samples as f32) & 0xff_ffff;
-    }
-    drop(stopwatch);
-    Stats {
-        sectors: frame.sectors_seen(),
-        polygons: list.entries.len(),
-        overdraw: painted as f64 / (width * height * grid.samples) as f64,
-        stages: Stages { portals: frame.time_taken, paint: painting, ..Stages::default() },
-        ..Stats::default()
-    }
-}
-
-/// The columns of a row whose samples are inside a convex outline. They are `shift` right of the columns' middles.
-fn span(outline: &[DVec2], row: usize, shift: f64, width: usize) -> std::ops::Range<usize> {
-    let y = row as f64 + 0.5;
-    let (mut left, mut right) = (f64::INFINITY, f64::NEG_INFINITY);
-    for (from, to) in polygon::edges(outline).filter(|(from, to)| (from.y < y) != (to.y < y)) {
-        let x = from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
-        (left, right) = (left.min(x), right.max(x));
-    }
-    // Both ends round the same way, so two polygons that share an edge leave no gap and paint nothing twice.
-    let first_past = |x: f64| ((x - shift).round() as usize).min(width);
-    first_past(left)..first_past(right)
-}
-
-/// One face's colours.
-struct Shader<'a> {
-    frame: &'a Frame<'a>,
-    face: &'a Face<'a, 'a>,
-    barycentric: Barycentric,
-    colours: [Vec4; 3],
-}
-
-impl<'a> Shader<'a> {
-    fn new(frame: &'a Frame, face: &'a Face) -> Self {
-        let (lit, tints) = (face.lit_colours(frame), face.tints());
-        let colours = [0, 1, 2].map(|corner| lit[corner].extend(tints[corner].w));
-        Self { frame, face, barycentric: face.barycentric(), colours }
-    }
-
-    /// The colour and the alpha at a place on screen, in pixels.
-    fn colour(&self, place: DVec2) -> Vec4 {
-        let Self { frame, face, barycentric, colours } = self;
-        let material = face.material;
-        // Dividing by the nearness is what puts the texture in perspective.
-        let ray = (place - frame.pixel_view.lens.centre).extend(1.0);
-        let [second, third] = barycentric.shares.map(|share| share.dot(ray) / barycentric.nearness.dot(ray));
-        let mix = |[a, b, c]: [Vec4; 3]| a + (b - a) * second as f32 + (c - a) * third as f32;
-
-        let mut colour = mix(*colours);
-        if let Some(fading) = face.fading(frame) {
-            colour = Vec3::splat(fading.at(barycentric.nearness.dot(ray))).extend(colour.w);
-        }
-        if let Some(lightmap) = face.lightmap {
-            let [a, b, c] = face.positions();
-            let on_map = lightmap.place(a + (b - a) * second + (c - a) * third).as_vec2();
-            let baked = frame.world.level.lightmaps.light(&lightmap.image, on_map);
-            let tint = if material.physical().is_some() { face.stored_tints()[0] } else { Vec3::ONE };
-            colour = (baked * tint).extend(colour.w);
-        }
-        if let Some(mipmap) = frame.world.assets.mipmap(face.material_id).filter(|_| !face.is_wire) {
-            let uv = match material.mapping {
-                Mapping::Screen { lines, .. } => {
-                    let texel = (frame.pixel_view.frame.height() as f32 / lines).round().max(1.0);
-                    place.as_vec2() / texel / Vec2::from(mipmap.levels[0].size.map(f32::from))
-                }
-                _ => mix(face.uvs().map(|uv| uv.extend(0.0).extend(0.0))).truncate().truncate(),
-            };
-            let is_mixed =
-                frame.settings.filter.mixes_texels(material.is_crisp) && material.mapping == Mapping::Surface;
-            colour *= Texture::colour(mipmap.texel(uv)).extend(mipmap.alpha(uv, is_mixed));
-        }
-        // Clear glass is only made faint here.
-        let clear = material.physical().map_or(0.0, |physical| physical.transmission);
-        let alpha = match material.alpha {
-            _ if material.mapping == Mapping::Sky => return background(frame, place).extend(1.0),
-            Alpha::Cutout(cutoff) if !face.is_wire => f32::from(colour.w >= cutoff),
-            Alpha::Blend => colour.w,
-            _ => 1.0,
-        };
-        colour.with_w(alpha * (1.0 - 0.8 * clear)).clamp(Vec4::ZERO, Vec4::ONE)
-    }
-}
-
-/// The colour at a place on screen where no polygon is.
-fn background(frame: &Frame, place: DVec2) -> Vec3 {
-    let Some((sky, mipmap)) = frame.sky() else { return Texture::colour(frame.background()) };
-    let view = &frame.pixel_view;
-    let direction = (view.to_eye.inverse() * (place - view.lens.centre).extend(1.0)).normalize().as_vec3();
-    let bearing = f32::atan2(direction.x, -direction.z) / std::f32::consts::TAU;
-    Texture::colour(
-        mipmap.texel(Vec2::new(bearing * sky.repeats, (direction.y - sky.span[0]) / (sky.span[1] - sky.span[0]))),
-    )
 }

@@ -4,7 +4,7 @@
 //! optical centre. On screen, column `x` of row `y` has its middle at `(x + 0.5, y + 0.5)`.
 
 use fearless_simd::{f32x8, f64x4, mask32x8, prelude::*};
-use glam::{DAffine3, DMat3, DVec2, DVec3, Mat3, Vec2, Vec3, dvec2, dvec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3, Mat3, Vec2, Vec3, Vec4, dvec2, dvec3};
 
 use super::grid::Grid;
 use super::rect::Rect;
@@ -40,9 +40,25 @@ pub struct Lens {
     /// Metres.
     pub near: f64,
     pub grid: &'static Grid,
+    pub clip: Option<Clip>,
+}
+
+/// A plane that only things in front of can be seen: a mirror's own, or that of a face which takes shadows.
+#[derive(Clone, Copy)]
+pub struct Clip {
+    /// In eye space, but its distances are metres.
+    pub plane: Plane,
+    /// A polygon that reaches no farther in front than this lies in it, and is not seen either.
+    pub slack: f64,
 }
 
 impl Lens {
+    /// Whether a point in eye space is past the near plane, and clear of any other.
+    #[inline(always)]
+    pub fn is_unclipped(&self, point: DVec3) -> bool {
+        point.z >= self.near && self.clip.is_none_or(|clip| clip.plane.distance(point) > clip.slack)
+    }
+
     /// A pixel, in columns and rows.
     #[inline(always)]
     pub fn pixel(&self) -> DVec2 {
@@ -66,9 +82,36 @@ impl View {
         Self {
             eye: camera.pose.position,
             to_eye: DMat3::from_diagonal(dvec3(focal.x, -focal.y, -1.0)) * turn,
-            lens: Lens { focal, centre, near, grid },
+            lens: Lens { focal, centre, near, grid, clip: None },
             frame: Rect::sized(width, height * grid.samples),
         }
+    }
+
+    /// The view on through a plane that faces the eye, where `transform` takes what is behind it to what shows there.
+    pub fn through(&self, plane: &Plane, transform: &DAffine3, slack: f64) -> Self {
+        Self {
+            eye: transform.transform_point3(self.eye),
+            to_eye: self.to_eye * transform.matrix3.inverse(),
+            lens: Lens { clip: Some(Clip { plane: self.in_eye_space(&plane.flipped()), slack }), ..self.lens },
+            frame: self.frame,
+        }
+    }
+
+    /// The view from a lamp in which each thing appears just where this one sees its shadow on a plane.
+    ///
+    /// The ray from the lamp to the point of the plane at a sample is, up to its length, a linear function of the
+    /// sample. So it makes a projection like any other.
+    pub fn of_shadows_on(&self, plane: &Plane, slack: f64, lamp: DVec3, near: f64) -> Self {
+        let seen = self.in_eye_space(plane);
+        let (nearness, to_eye) = (seen.normal / seen.offset, self.eye - lamp);
+        let to_ray =
+            self.to_eye.inverse() + DMat3::from_cols(to_eye * nearness.x, to_eye * nearness.y, to_eye * nearness.z);
+        let view = Self { eye: lamp, to_eye: to_ray.inverse(), ..*self };
+        Self { lens: Lens { near, clip: Some(Clip { plane: view.in_eye_space(plane), slack }), ..self.lens }, ..view }
+    }
+
+    fn in_eye_space(&self, plane: &Plane) -> Plane {
+        Plane { normal: self.to_eye.inverse().transpose() * plane.normal, offset: -plane.distance(self.eye) }
     }
 
     /// The frustum through a window: the planes through the eye at its left, right, top and bottom, facing in.
@@ -99,7 +142,7 @@ pub struct Projector<'a> {
 #[derive(Default)]
 pub struct Outline {
     pub points: Vec<DVec2>,
-    /// The corners in eye space, after clipping at the near plane.
+    /// The corners in eye space, after clipping.
     pub ahead: Vec<DVec3>,
     unclipped: Vec<DVec3>,
 }
@@ -114,13 +157,18 @@ impl Projector<'_> {
     #[inline]
     pub fn project(&self, ring: &[DVec3], outline: &mut Outline) -> Rect {
         let Outline { points, ahead, unclipped } = outline;
-        let near = self.lens.near;
         ahead.clear();
         ahead.extend(ring.iter().map(|&corner| self.eye_space(corner)));
-        if ahead.iter().any(|corner| corner.z < near) {
-            std::mem::swap(ahead, unclipped);
-            ahead.clear();
-            polygon::clip(unclipped, &Plane { normal: DVec3::Z, offset: near }, 0.0, |corner| ahead.push(corner));
+        if !ahead.iter().all(|&corner| self.lens.is_unclipped(corner)) {
+            if self.lens.clip.is_some_and(|clip| clip.plane.distances(ahead).1 <= clip.slack) {
+                return Rect::EMPTY;
+            }
+            let near = Plane { normal: DVec3::Z, offset: self.lens.near };
+            for plane in self.lens.clip.iter().map(|clip| &clip.plane).chain([&near]) {
+                std::mem::swap(ahead, unclipped);
+                ahead.clear();
+                polygon::clip(unclipped, plane, 0.0, |corner| ahead.push(corner));
+            }
             if ahead.is_empty() {
                 return Rect::EMPTY;
             }
@@ -135,7 +183,7 @@ impl Projector<'_> {
         self.lens.rect(min, max)
     }
 
-    /// The same without [`Outline::ahead`]. Three or four corners past the near plane go through in one vector.
+    /// The same without [`Outline::ahead`]. Three or four corners that need no clipping go through in one vector.
     #[inline(always)]
     pub fn project_quickly<S: Simd>(&self, simd: S, ring: &[DVec3], outline: &mut Outline) -> Rect {
         if let 3..=4 = ring.len() {
@@ -145,10 +193,19 @@ impl Projector<'_> {
             let z = f64x4::load_array(simd, [a.z, b.z, c.z, d.z]);
             let DAffine3 { matrix3: DMat3 { x_axis, y_axis, z_axis }, translation } = self.to_eye;
             let ahead = x * x_axis.z + y * y_axis.z + z * z_axis.z + translation.z;
-            if ahead.simd_ge(self.lens.near).all_true() {
+            let across = x * x_axis.x + y * y_axis.x + z * z_axis.x + translation.x;
+            let down = x * x_axis.y + y * y_axis.y + z * z_axis.y + translation.y;
+            let mut is_unclipped = ahead.simd_ge(self.lens.near);
+            if let Some(Clip { plane: Plane { normal, offset }, slack }) = self.lens.clip {
+                let is_clear = (across * normal.x + down * normal.y + ahead * normal.z - offset).simd_gt(slack);
+                if is_clear.all_false() {
+                    return Rect::EMPTY;
+                }
+                is_unclipped &= is_clear;
+            }
+            if is_unclipped.all_true() {
                 let scale = f64x4::splat(simd, 1.0) / ahead;
-                let across = (x * x_axis.x + y * y_axis.x + z * z_axis.x + translation.x) * scale + self.lens.centre.x;
-                let down = (x * x_axis.y + y * y_axis.y + z * z_axis.y + translation.y) * scale + self.lens.centre.y;
+                let (across, down) = (across * scale + self.lens.centre.x, down * scale + self.lens.centre.y);
                 let [a, b, c, d] = std::array::from_fn(|corner| dvec2(across[corner], down[corner]));
                 outline.points.clear();
                 outline.points.extend_from_slice(&[a, b, c, d]);
@@ -163,7 +220,11 @@ impl Projector<'_> {
     pub fn for_boxes(&self, origin: DVec3, has_wires: bool) -> BoxProjector {
         let width = if has_wires { 0.5 * DOT as f32 } else { 0.0 };
         let reach = Vec2::new(self.lens.grid.reach as f32, 0.0);
+        let clip = |Clip { plane, .. }| {
+            (self.to_eye.matrix3.transpose() * plane.normal).extend(plane.distance(self.eye_space(origin)))
+        };
         BoxProjector {
+            clip: self.lens.clip.map(|own| clip(own).as_vec4()),
             rows: self.to_eye.matrix3.transpose().as_mat3(),
             origin: self.eye_space(origin).as_vec3(),
             centre: self.lens.centre.as_vec2(),
@@ -181,6 +242,8 @@ pub struct BoxProjector {
     centre: Vec2,
     /// How far past a box on screen its faces may paint.
     margin: Vec2,
+    /// Dotted with a corner and 1, it gives the distance from the lens's clipping plane.
+    clip: Option<Vec4>,
 }
 
 impl BoxProjector {
@@ -190,6 +253,11 @@ impl BoxProjector {
         let x = mask32x8::from_bitmask(simd, 0b1010_1010).select(f32x8::splat(simd, max.x), f32x8::splat(simd, min.x));
         let y = mask32x8::from_bitmask(simd, 0b1100_1100).select(f32x8::splat(simd, max.y), f32x8::splat(simd, min.y));
         let z = mask32x8::from_bitmask(simd, 0b1111_0000).select(f32x8::splat(simd, max.z), f32x8::splat(simd, min.z));
+        if let Some(clip) = self.clip
+            && (x * clip.x + y * clip.y + z * clip.z).simd_le(-clip.w).all_true()
+        {
+            return (Rect::EMPTY, 0.0);
+        }
         let Mat3 { x_axis: for_across, y_axis: for_down, z_axis: for_ahead } = self.rows;
         let across = x * for_across.x + y * for_across.y + z * for_across.z + self.origin.x;
         let down = x * for_down.x + y * for_down.y + z * for_down.z + self.origin.y;

@@ -52,6 +52,11 @@ impl Pose {
         DQuat::from_euler(EulerRot::YXZ, self.yaw.to_radians(), self.pitch.to_radians(), self.roll.to_radians())
     }
 
+    /// The same pose, carried somewhere else.
+    pub fn transformed(&self, transform: &DAffine3) -> Self {
+        if *transform == DAffine3::IDENTITY { *self } else { Self::from_transform(&(*transform * self.to_affine())) }
+    }
+
     /// From the viewer's frame to the world's.
     pub fn to_affine(&self) -> DAffine3 {
         DAffine3::from_rotation_translation(self.rotation(), self.position)
@@ -204,14 +209,29 @@ impl CameraPath {
     /// Frames a second, where a path gives no times.
     pub const RATE: f64 = 30.0;
 
-    /// A smooth flight through timed stops, sampled at [`RATE`](Self::RATE). The times must rise.
+    /// A smooth flight through timed stops, sampled at [`RATE`](Self::RATE). The times must not fall. Two stops at one
+    /// time make a cut, and so do the two frames that they give.
     pub fn through(stops: &[(f64, Pose)]) -> Self {
-        let (Some(&(start, _)), Some(&(end, _))) = (stops.first(), stops.last()) else { return Self::default() };
-        let times = (0..=((end - start) * Self::RATE) as usize).map(|frame| start + frame as f64 / Self::RATE);
-        Self { frames: times.map(|time| (time, interpolate(stops, time))).collect() }
+        let mut frames: Vec<(f64, Pose)> = Vec::new();
+        for (index, leg) in stops.chunk_by(|a, b| a.0 < b.0).enumerate() {
+            let (start, end) = (leg[0].0, leg[leg.len() - 1].0);
+            if index > 0 {
+                frames.retain(|&(time, _)| time < start - 1e-9);
+                frames.extend(stops.iter().find(|&&(time, _)| time == start));
+            }
+            let times = (0..=((end - start) * Self::RATE) as usize).map(|frame| start + frame as f64 / Self::RATE);
+            frames.extend(times.map(|time| (time, interpolate(leg, time))));
+        }
+        Self { frames }
     }
 
-    /// The pose between frames. The times must rise.
+    /// From its first frame's time to its last's.
+    pub fn times(&self) -> std::ops::Range<f64> {
+        let time = |frame: Option<&(f64, Pose)>| frame.map_or(0.0, |&(time, _)| time);
+        time(self.frames.first())..time(self.frames.last())
+    }
+
+    /// The pose between frames. The times must not fall.
     pub fn pose_at(&self, time: f64) -> Pose {
         interpolate(&self.frames, time)
     }
@@ -223,7 +243,11 @@ fn interpolate(stops: &[(f64, Pose)], time: f64) -> Pose {
     if next == 0 || next == stops.len() {
         return stops.get(next.saturating_sub(1)).map_or_else(Pose::default, |stop| stop.1);
     }
-    let around = [next.saturating_sub(2), next - 1, next, (next + 1).min(stops.len() - 1)].map(|index| stops[index]);
+    // What lies across a cut is no neighbour.
+    let (from, to) = (stops[next - 1], stops[next]);
+    let before = stops[..next - 1].last().filter(|stop| stop.0 < from.0).unwrap_or(&from);
+    let after = stops.get(next + 1).filter(|stop| stop.0 > to.0).unwrap_or(&to);
+    let around = [*before, from, to, *after];
     let [t0, t1, t2, t3] = around.map(|(at, _)| at);
     let s = (time - t1) / (t2 - t1);
     Pose::from_numbers(std::array::from_fn(|part| {

@@ -3,8 +3,9 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Camera, Filing, Light, Material, Mesh, Object, Scene, Source, Texture};
+use super::{Camera, Filing, Light, LiveLight, Material, Mesh, Object, Scene, Source, Texture, Warp};
 use crate::error::{Result, bail};
+use crate::geometry::{Location, polygon, tolerance};
 use crate::limits::{self, check, check_number};
 
 /// How many there are of each thing that a part of a scene can refer to.
@@ -24,7 +25,8 @@ impl Scene {
         check(self.objects.len(), limits::OBJECTS, "objects")?;
         check(self.sectors.len(), limits::SECTORS, "sectors")?;
         check(self.splits.len().max(self.areas.len()), limits::SPLITS, "splitting planes or areas")?;
-        check(self.lighting.lights.len(), limits::LIGHTS, "lights")?;
+        check(self.lighting.lights.len() + self.live_lights.len(), limits::LIGHTS, "lights")?;
+        check(self.warps.len(), limits::WARPS, "warps")?;
         check(self.textures.iter().map(|texture| texture.texels.len()).sum(), limits::TEXELS, "texels")?;
         check(meshes().map(|mesh| mesh.triangles().max(mesh.polygons.len())).sum(), limits::TRIANGLES, "triangles")?;
 
@@ -34,6 +36,18 @@ impl Scene {
         meshes().map(|mesh| mesh.check(counts)).find_first(Result::is_err).unwrap_or(Ok(()))?;
         self.objects.iter().enumerate().try_for_each(|(index, object)| object.check(index, counts))?;
         self.lighting.lights.iter().try_for_each(Light::check)?;
+        self.live_lights.iter().try_for_each(|live| live.check(counts))?;
+        self.warps.iter().try_for_each(Warp::check)?;
+        check_number(self.wind)?;
+        if self.fog.is_some_and(|fog| !fog.colour.is_finite() || !fog.distance.is_normal() || fog.distance < 0.0) {
+            bail!("fog needs a colour, and a distance above 0");
+        }
+        if !self.cues.is_sorted_by(|a, b| a.at < b.at) {
+            bail!("each cue of a tour must be later than the one before");
+        }
+        for cue in &self.cues {
+            cue.freeze.into_iter().chain([cue.at]).try_for_each(|time| check_number(time).map(drop))?;
+        }
         check_point(&self.lighting.ambient.as_dvec3())?;
         self.sky.iter().try_for_each(|sky| exists(sky.texture.index(), counts.textures, "texture"))?;
         self.areas.iter().try_for_each(|area| check_point(&area.point))?;
@@ -79,6 +93,9 @@ impl Material {
         if !self.colour.extend(self.opacity).is_finite() {
             bail!("material {} has a colour or an opacity that is not a finite number", self.name);
         }
+        if !self.flow.is_finite() || [self.mirror, self.flicker].iter().any(|share| !(0.0..=1.0).contains(share)) {
+            bail!("material {} needs a finite `flow`, and a `mirror` and a `flicker` from 0 to 1", self.name);
+        }
         for map in self.maps().into_iter().flatten() {
             exists(map.texture.index(), counts.textures, "texture")?;
         }
@@ -97,6 +114,33 @@ impl Light {
             Source::Lamp { position, .. } | Source::Bulb { position, .. } => check_point(&position),
             Source::Sun { direction } | Source::Beam { direction } => check_point(&direction),
         }
+    }
+}
+
+impl LiveLight {
+    pub(crate) fn check(&self, counts: Counts) -> Result<()> {
+        self.parent.iter().try_for_each(|parent| exists(parent.index(), counts.objects, "object"))?;
+        if !(0.0..=1.0).contains(&self.flicker) {
+            bail!("a light's `flicker` is from 0 to 1");
+        }
+        self.light.check()
+    }
+}
+
+impl Warp {
+    fn check(&self) -> Result<()> {
+        self.corners.iter().try_for_each(check_point)?;
+        self.transform.to_cols_array().into_iter().try_for_each(|number| check_number(number).map(drop))?;
+        let is_an_opening = self.corners.len() >= 3
+            && polygon::plane(&self.corners).is_some_and(|plane| {
+                let thickness = tolerance::cut(&polygon::bounds(&self.corners));
+                Location::of(plane.distances(&self.corners), thickness) == Location::On
+                    && polygon::is_convex(&self.corners, plane.normal)
+            });
+        if !is_an_opening || !(1e-18..1e18).contains(&self.transform.matrix3.determinant()) {
+            bail!("a warp needs a flat, convex outline, and a transform that neither flattens nor mirrors");
+        }
+        Ok(())
     }
 }
 

@@ -1,6 +1,8 @@
 //! Lights, and how much of one arrives at a point.
 
-use glam::{DVec3, Vec3, dvec3};
+use glam::{DAffine3, DVec3, Vec3, dvec3};
+
+use super::ids::ObjectId;
 
 /// Where light comes from.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -51,7 +53,39 @@ pub struct Light {
     pub colour: Vec3,
 }
 
+/// A light that is never baked. It may move, and its shadows are worked out for each frame.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct LiveLight {
+    /// Relative to the parent, if there is one.
+    pub light: Light,
+    /// An object that carries it.
+    pub parent: Option<ObjectId>,
+    /// The share of its brightness that comes and goes, from 0 to 1.
+    pub flicker: f32,
+}
+
+impl From<Light> for LiveLight {
+    fn from(light: Light) -> Self {
+        Self { light, parent: None, flicker: 0.0 }
+    }
+}
+
 impl Light {
+    /// The same light, carried to another place. Its range stays.
+    pub(crate) fn transformed(mut self, transform: &DAffine3) -> Self {
+        match &mut self.source {
+            Source::Sun { direction } | Source::Beam { direction } => {
+                *direction = transform.transform_vector3(*direction);
+            }
+            Source::Lamp { position, .. } => *position = transform.transform_point3(*position),
+            Source::Bulb { position, cone, .. } => {
+                *position = transform.transform_point3(*position);
+                cone.iter_mut().for_each(|cone| cone.axis = transform.transform_vector3(cone.axis).normalize_or_zero());
+            }
+        }
+        self
+    }
+
     /// Where it is and how far it reaches, unless it comes from afar.
     #[inline]
     pub(crate) fn reach(&self) -> Option<(DVec3, f64)> {

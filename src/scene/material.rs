@@ -1,7 +1,8 @@
 //! What a polygon is made of.
 
-use glam::{Affine2, Vec3};
+use glam::{Affine2, Vec2, Vec3};
 
+use super::flicker::flicker;
 use super::ids::{MaterialId, TextureId};
 
 /// What a texture shows beyond its edge.
@@ -26,6 +27,8 @@ pub enum Alpha {
     Cutout(f32),
     /// It mixes with what lies behind, as in glass.
     Blend,
+    /// That share of its colour is added to what lies behind, as in a flame.
+    Add,
 }
 
 /// How light changes a material.
@@ -191,6 +194,12 @@ pub struct Material {
     pub two_sided: bool,
     /// Other materials that stand in for this one as time passes.
     pub cycle: Option<Cycle>,
+    /// How much it reflects, from 0 to 1. The rest is its own colour.
+    pub mirror: f32,
+    /// Repeats a second by which its texture slides, across and down.
+    pub flow: Vec2,
+    /// The share of its brightness that comes and goes, from 0 to 1. Baked light takes no notice.
+    pub flicker: f32,
 }
 
 impl Default for Material {
@@ -216,7 +225,45 @@ impl Material {
             shading: Shading::Lit,
             two_sided: false,
             cycle: None,
+            mirror: 0.0,
+            flow: Vec2::ZERO,
+            flicker: 0.0,
         }
+    }
+
+    /// Its [`uv_transform`](Self::uv_transform), once the texture has flowed for so many seconds.
+    #[inline(always)]
+    pub(crate) fn uv_transform_at(&self, time: f64) -> Affine2 {
+        if self.flow == Vec2::ZERO {
+            return self.uv_transform;
+        }
+        // Even a mirrored texture is the same again after two repeats.
+        let flowed = (self.flow.as_dvec2() * time % 2.0).as_vec2();
+        Affine2 { translation: self.uv_transform.translation - flowed, ..self.uv_transform }
+    }
+
+    /// Its [`colour`](Self::colour), as it flickers.
+    #[inline(always)]
+    pub(crate) fn colour_at(&self, time: f64) -> Vec3 {
+        if self.flicker == 0.0 { self.colour } else { self.colour * flicker(self.flicker, time, 0) }
+    }
+
+    /// Whether its alpha says how much of it shows.
+    #[inline]
+    pub(crate) fn is_faded_by_alpha(&self) -> bool {
+        matches!(self.alpha, Alpha::Blend | Alpha::Add)
+    }
+
+    /// Whether light changes it.
+    #[inline]
+    pub(crate) fn takes_light(&self) -> bool {
+        matches!(self.shading, Shading::Lit | Shading::Physical(_)) && self.mapping == Mapping::Surface
+    }
+
+    /// What glows is the lamp itself, and the sky is no wall.
+    #[inline]
+    pub(crate) fn casts_shadow(&self) -> bool {
+        !self.is_glass() && self.shading != Shading::Unlit && self.mapping != Mapping::Sky
     }
 
     /// Its base colour's texture.
@@ -245,9 +292,7 @@ impl Material {
     pub(crate) fn is_glass(&self) -> bool {
         // A fill pattern's holes belong to the screen and not to the face, so they are left to the shader.
         let is_patterned = self.alpha != Alpha::Opaque && matches!(self.mapping, Mapping::Screen { .. });
-        self.alpha == Alpha::Blend
-            || is_patterned
-            || self.physical().is_some_and(|physical| physical.transmission > 0.0)
+        self.is_faded_by_alpha() || is_patterned || self.physical().is_some_and(|physical| physical.transmission > 0.0)
     }
 
     /// Whether it hides all that is behind it, at all times.
@@ -265,4 +310,21 @@ pub struct Sky {
     pub repeats: f32,
     /// The sine of the elevation of its top edge, and of its bottom edge. The edges go on beyond.
     pub span: [f32; 2],
+}
+
+/// Haze that hides things more, the farther ahead they are.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Fog {
+    /// Channels from 0 to 1.
+    pub colour: Vec3,
+    /// Metres at which half of a thing's colour is left.
+    pub distance: f64,
+}
+
+impl Fog {
+    /// The share of a colour that is left at one over this distance.
+    pub(crate) fn clearness(&self, nearness: f64) -> f32 {
+        let squared = (self.distance * nearness).powi(2);
+        (squared / (squared + 1.0)) as f32
+    }
 }

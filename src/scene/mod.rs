@@ -5,7 +5,9 @@
 
 mod camera;
 mod check;
+mod cue;
 mod deform;
+pub(crate) mod flicker;
 mod ids;
 mod light;
 mod material;
@@ -18,6 +20,7 @@ pub(crate) mod srgb;
 pub(crate) mod texels;
 mod texture;
 mod vertex;
+mod warp;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -26,18 +29,20 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 pub use camera::{Camera, CameraPath, NamedCamera, Pose, Projection};
+pub use cue::{Cue, Splits, View};
 pub use deform::{Deformation, Joint};
 pub use ids::{LightId, MaterialId, MeshId, ObjectId, TextureId};
 pub(crate) use light::Arrival;
-pub use light::{Cone, Light, Lighting, Source};
-pub use material::{Alpha, Cycle, Map, Mapping, Material, Physical, Shading, Sky, Wrap};
+pub use light::{Cone, Light, Lighting, LiveLight, Source};
+pub use material::{Alpha, Cycle, Fog, Map, Mapping, Material, Physical, Shading, Sky, Wrap};
 pub use mesh::{Mesh, Polygon};
-pub use motion::{Keys, Motion, Track, Transform};
+pub use motion::{Door, Keys, Motion, Track, Transform};
 pub use object::{DepthType, Detail, Filing, Object, SortKey};
 pub use rig::{Influence, MorphTarget, Rig};
 pub use texture::Texture;
 pub use vertex::Vertex;
 pub(crate) use vertex::Vertices;
+pub use warp::Warp;
 
 pub(crate) use self::check::Counts;
 use self::ids::indexed_by;
@@ -62,6 +67,8 @@ pub struct Scene {
     /// Whether the sectors are closed by construction, with each portal's front towards the sector that looks through
     /// it. Otherwise they are searched for leaks, and windings do not matter.
     pub sealed: bool,
+    /// Portals that lead elsewhere.
+    pub warps: Vec<Warp>,
     /// Shapes that objects show.
     pub meshes: Vec<Mesh>,
     /// Placed meshes. A parent comes before its children.
@@ -72,12 +79,20 @@ pub struct Scene {
     pub areas: Vec<Area>,
     /// Lights.
     pub lighting: Lighting,
+    /// Lights that move, flicker or cast the shadows of what moves.
+    pub live_lights: Vec<LiveLight>,
     /// What shows where no polygon does.
     pub sky: Option<Sky>,
+    /// Degrees a second by which the sky turns, so that its clouds drift.
+    pub wind: f64,
+    /// It counts as light: with that off, there is none.
+    pub fog: Option<Fog>,
     /// Viewpoints. The first is where a visit starts.
     pub cameras: Vec<NamedCamera>,
-    /// A walk through the level.
+    /// A walk through the level. Where it runs into a warp, it goes on as if that were a plain doorway.
     pub tour: Option<CameraPath>,
+    /// What is said and shown on the tour, in order of time.
+    pub cues: Vec<Cue>,
     /// What the reader passed over or replaced.
     pub warnings: Vec<String>,
     /// The names of all the maps in its file, if that holds several.
@@ -131,6 +146,14 @@ impl Scene {
     pub fn add_material(&mut self, material: Material) -> MaterialId {
         self.materials.push(material);
         MaterialId::new(self.materials.len() - 1)
+    }
+
+    /// Has a material show these textures in turn, each for so many seconds.
+    pub fn animate(&mut self, material: MaterialId, textures: impl IntoIterator<Item = TextureId>, step: f64) {
+        let still = Material { cycle: None, ..self.materials[material].clone() };
+        let add = |texture| self.add_material(Material { texture: Some(texture), ..still.clone() });
+        let materials = textures.into_iter().map(add).collect();
+        self.materials[material].cycle = Some(Cycle { materials, step });
     }
 
     /// Adds a texture.

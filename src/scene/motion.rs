@@ -1,6 +1,9 @@
-//! Movement as a function of time, so that any frame can be rendered again.
+//! Movement as a function of time and of the viewer's pose, so that any frame can be rendered again.
 
 use glam::{DAffine3, DQuat, DVec3, FloatExt};
+
+use super::camera::Pose;
+use crate::geometry::Bounds;
 
 /// Scale, then rotation, then translation.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -44,6 +47,63 @@ pub enum Motion {
     Keys(Box<Keys>),
     /// It turns about the vertical so that its +Z side faces the viewer, as a sprite does.
     Sprite,
+    /// Its +Z side faces the viewer from above and below too, however its parent turns, as the halo of a lamp does.
+    Billboard,
+    /// It opens as the viewer comes near. While it is shut, so are the portals that it covers.
+    Door(Box<Door>),
+}
+
+/// A door or a lift. How far it is open depends on where the viewer is now, and not on the way there.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Door {
+    /// Metres by which it slides, along its own axes.
+    pub slide: DVec3,
+    /// How it swings: the axis through its own origin, as long as its radians.
+    pub swing: DVec3,
+    /// The place in the world that the viewer must come near to.
+    pub doorway: Bounds,
+    /// Metres from there at which it starts to open. It is wide open at a third of that.
+    pub reach: f64,
+    /// Above 0 it is a lift: with the viewer near, it goes there and back in this many seconds.
+    pub period: f64,
+}
+
+impl Door {
+    /// A lift's doorway: the space that it sweeps, and room for a rider's head above that.
+    pub(crate) fn over(shaft: Bounds) -> Bounds {
+        Bounds { max: shaft.max + 2.0 * DVec3::Y, ..shaft }
+    }
+
+    /// From 0 for shut to 1 for wide open.
+    fn openness(&self, time: f64, eye: DVec3) -> f64 {
+        let eased = |share: f64| share.clamp(0.0, 1.0).powi(2) * (3.0 - 2.0 * share.clamp(0.0, 1.0));
+        let nearness = eased(1.5 * (1.0 - self.doorway.distance(eye) / self.reach));
+        if self.period <= 0.0 {
+            return nearness;
+        }
+        // A lift waits at either end for a quarter of its time.
+        let there_and_back = 1.0 - (2.0 * (time / self.period).rem_euclid(1.0) - 1.0).abs();
+        nearness * eased(2.0 * there_and_back - 0.5)
+    }
+
+    fn at(&self, rest: &Transform, time: f64, eye: DVec3) -> Transform {
+        let openness = self.openness(time, eye);
+        Transform {
+            position: rest.position + rest.rotation * (rest.scale * self.slide * openness),
+            rotation: rest.rotation * DQuat::from_scaled_axis(self.swing * openness),
+            scale: rest.scale,
+        }
+    }
+
+    fn is_valid(&self) -> bool {
+        (self.slide + self.swing + self.doorway.size()).is_finite() && self.reach > 0.0 && self.period.is_finite()
+    }
+}
+
+impl From<Door> for Motion {
+    fn from(door: Door) -> Self {
+        Self::Door(Box::new(door))
+    }
 }
 
 /// Keyed movement. An empty track leaves that part of the object's transform alone.
@@ -85,6 +145,13 @@ impl Keys {
         if self.period > 0.0 { time.rem_euclid(self.period) } else { time }
     }
 
+    /// The keyed positions that it has passed by `time`, since it last jumped or started again.
+    pub(crate) fn passed(&self, time: f64) -> impl Iterator<Item = DVec3> {
+        let passed = &self.position[..self.position.partition_point(|&(at, _)| at <= self.phase(time))];
+        let unbroken = passed.chunk_by(|a, b| a.0 < b.0).next_back().unwrap_or_default();
+        unbroken.iter().map(|&(_, position)| position)
+    }
+
     fn at(&self, rest: &Transform, time: f64) -> Transform {
         let phase = self.phase(time);
         Transform {
@@ -103,12 +170,13 @@ impl From<Keys> for Motion {
 }
 
 impl Motion {
-    /// The transform at `time`, for a viewer turned by `yaw` degrees.
-    pub(crate) fn apply(&self, rest: &Transform, time: f64, yaw: f64) -> Transform {
+    /// The transform at `time`, for this viewer. That of a billboard is not yet turned.
+    pub(crate) fn apply(&self, rest: &Transform, time: f64, viewer: &Pose) -> Transform {
         match self {
-            Self::Fixed | Self::Held => *rest,
+            Self::Fixed | Self::Held | Self::Billboard => *rest,
             Self::Keys(keys) => keys.at(rest, time),
-            Self::Sprite => Transform { rotation: DQuat::from_rotation_y(yaw.to_radians()), ..*rest },
+            Self::Sprite => Transform { rotation: DQuat::from_rotation_y(viewer.yaw.to_radians()), ..*rest },
+            Self::Door(door) => door.at(rest, time, viewer.position),
         }
     }
 
@@ -123,7 +191,11 @@ impl Motion {
             track.is_sorted_by(|a, b| a.0 <= b.0)
                 && track.iter().all(|&(time, value)| time.is_finite() && finite(value))
         }
-        let Self::Keys(keys) = self else { return true };
+        let keys = match self {
+            Self::Keys(keys) => keys,
+            Self::Door(door) => return door.is_valid(),
+            _ => return true,
+        };
         valid(&keys.position, DVec3::is_finite)
             && valid(&keys.rotation, DQuat::is_normalized)
             && valid(&keys.scale, DVec3::is_finite)

@@ -1,34 +1,6 @@
 //! What a teacher can ask to see of a frame.
 
-use strum::{IntoStaticStr, VariantArray};
-
-use crate::choices::choices;
-use crate::render::Splits;
-use crate::scene::Camera;
-
-/// What a frame shows.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "lowercase")]
-pub enum View {
-    /// The picture itself.
-    #[default]
-    Plain,
-    /// The outline of every polygon that the portals leave, hidden or not, as it was cut.
-    Wireframe,
-    /// A colour for each sector.
-    Sectors,
-    /// From blue for the first polygon painted to red for the last.
-    Order,
-    /// How often a painter who does not trim paints each pixel.
-    Overdraw,
-    /// The portals that were looked through.
-    Portals,
-    /// The first splitting planes that divide what is in view.
-    Planes,
-    /// A map from above, with the narrowed view in each sector.
-    Map,
-}
-choices!(View);
+use crate::scene::{Camera, Splits, View};
 
 /// How two eyes' pictures are shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

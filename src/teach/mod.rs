@@ -10,7 +10,9 @@ mod views;
 use glam::DVec3;
 
 pub use canvas::{Canvas, mix};
-pub use lesson::{Lesson, Stereo, View};
+pub use lesson::{Lesson, Stereo};
+
+pub use crate::scene::View;
 
 use self::views::Painter;
 use crate::error::Result;

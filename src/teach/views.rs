@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use super::canvas::Canvas;
-use super::lesson::{Lesson, View};
+use super::lesson::Lesson;
 use super::{map, overlays, tints};
 use crate::error::{ErrorKind, Result};
 use crate::render::frame::{Frame, FrameMemory};
 use crate::render::renderer::Order;
 use crate::render::tiles::Rows;
 use crate::render::{InstructionSet, Renderer, Settings, Splits, Stats, textbook};
-use crate::scene::Camera;
+use crate::scene::{Camera, View};
 use crate::world::World;
 
 #[derive(Default)]

@@ -16,6 +16,8 @@ pub struct Assets {
     clusters: Vec<Option<Clusters>>,
     /// Whether any of those has a line or a dot.
     pub has_wires: bool,
+    /// Whether any material reflects, or is a warp's.
+    pub has_mirrors: bool,
     mipmaps: Vec<MipMap>,
     /// For each material, the mip map of each of its [`maps`](Material::maps).
     mipmaps_of: Vec<[Option<u32>; 6]>,
@@ -27,9 +29,11 @@ impl Assets {
         let (mut uses, mut known) = (Vec::new(), HashMap::new());
         let has_alpha =
             |texture: &Texture| texture.texels.par_iter().with_min_len(1 << 16).any(|texel| texel >> 24 < 255);
-        let with_alpha: Vec<bool> = scene.textures.iter().map(has_alpha).collect();
+        let mut with_alpha = HashMap::new();
         let mut number = |texture: TextureId, wrap, is_opaque: bool| {
-            let wanted = Use { texture, wrap, drops_alpha: is_opaque && with_alpha[texture.index()] };
+            let drops_alpha =
+                is_opaque && *with_alpha.entry(texture).or_insert_with(|| has_alpha(&scene.textures[texture]));
+            let wanted = Use { texture, wrap, drops_alpha };
             *known.entry(wanted).or_insert_with(|| {
                 uses.push(wanted);
                 uses.len() as u32 - 1
@@ -48,6 +52,7 @@ impl Assets {
             rayon::join(|| MipMap::of_all(textures, &uses), || meshes.into_par_iter().map(Shape::new).collect());
         let clusters = shapes.iter().map(|_| None).collect();
         Self {
+            has_mirrors: scene.materials.iter().any(|material| material.mirror > 0.0),
             materials: std::mem::take(&mut scene.materials),
             shapes,
             clusters,

@@ -122,6 +122,9 @@ impl<'a> Bodies<'a> {
         };
         let Some(index) = index.checked_sub(instances.standing.len()) else { return of(&instances.standing[index]) };
         let placed = &self.snapshot.placed[index];
+        if let Some((shape, clusters)) = placed.part.as_deref() {
+            return Body::rigid(shape, Some(clusters), Some(&placed.instance));
+        }
         let body = of(&placed.instance);
         let Some(bent) = placed.bent.map(|bent| &self.snapshot.bent[bent]) else { return body };
         let clusters = body.clusters.map(|(clusters, _)| (clusters, &bent.bvh));

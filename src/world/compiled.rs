@@ -1,13 +1,18 @@
 //! The [`World`] itself, and how it is put together.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 
 use super::assets::Assets;
 use super::instances::{Instances, is_fixed};
 use super::level::Level;
+use super::warps::Warps;
 use crate::error::Result;
 use crate::geometry::{Bounds, tolerance};
-use crate::scene::{Area, CameraPath, Light, LightId, Lighting, NamedCamera, Object, Scene, Sky, Source};
+use crate::scene::{
+    Area, CameraPath, Cue, Fog, Light, LightId, Lighting, LiveLight, NamedCamera, Object, Scene, Sky, Source,
+};
 
 /// A compiled scene. Any number of renderers can draw it at once, and it can be changed between frames.
 pub struct World {
@@ -15,10 +20,12 @@ pub struct World {
     pub(crate) level: Level,
     pub(crate) instances: Instances,
     pub(crate) lighting: Lighting,
-    /// Of the last lights in `lighting`, which were added after any baking.
-    pub(super) added_lights: Vec<LightId>,
+    pub(super) live_lights: BTreeMap<LightId, LiveLight>,
     pub(super) next_light: usize,
     pub(crate) sky: Option<Sky>,
+    pub(crate) wind: f64,
+    pub(crate) fog: Option<Fog>,
+    pub(crate) warps: Warps,
     /// The distance to the near plane.
     pub(crate) near: f64,
     /// Triangles, polygons and portals as read.
@@ -27,6 +34,7 @@ pub struct World {
     areas: Vec<Area>,
     cameras: Vec<NamedCamera>,
     tour: Option<CameraPath>,
+    cues: Vec<Cue>,
     warnings: Vec<String>,
 }
 
@@ -49,6 +57,7 @@ impl World {
         let bounds = scene.bounds();
         let near = tolerance::near(&bounds);
         let as_read = [scene.triangles(), scene.polygons(), scene.portals.len()];
+        let warps = Warps::take_from(&mut scene);
         let fixed = is_fixed(&scene.objects);
         settle_deformations(&mut scene, &fixed);
 
@@ -62,15 +71,19 @@ impl World {
             level,
             instances,
             lighting: scene.lighting,
-            added_lights: Vec::new(),
-            next_light: 0,
+            next_light: scene.live_lights.len(),
+            live_lights: (0..).map(LightId::new).zip(scene.live_lights).collect(),
             sky: scene.sky,
+            wind: scene.wind,
+            fog: scene.fog,
             near,
             as_read,
             bounds,
             areas: scene.areas,
             cameras: scene.cameras,
-            tour: scene.tour,
+            tour: scene.tour.map(|tour| warps.fold(tour)),
+            cues: scene.cues,
+            warps,
             warnings: [scene.warnings, problems].concat(),
         })
     }
@@ -95,6 +108,11 @@ impl World {
         self.tour.as_ref()
     }
 
+    /// What is said and shown on that, in order of time.
+    pub fn cues(&self) -> &[Cue] {
+        &self.cues
+    }
+
     /// The name of the area, or else of the sector, that holds a point.
     pub fn place_name(&self, point: DVec3) -> Option<&str> {
         let leaf = |point| self.level.classic().leaf(point);
@@ -104,26 +122,23 @@ impl World {
 
     /// The lights that shine on a body as a whole: all that are baked into the level, or else the suns.
     pub(crate) fn broad_lights(&self) -> impl Iterator<Item = &Light> {
-        self.lights_that_are_broad(true)
+        self.lighting.lights.iter().filter(|light| self.is_broad(light))
     }
 
-    /// The others, which are worked out for each pixel.
+    /// The others that stand still. They are worked out for each pixel, and cast no shadow.
     pub(crate) fn lamps(&self) -> impl Iterator<Item = &Light> {
-        self.lights_that_are_broad(false)
+        let unbaked = if self.lighting.baked { &[][..] } else { &self.lighting.lights };
+        unbaked.iter().filter(|light| !self.is_broad(light))
     }
 
-    fn lights_that_are_broad(&self, wanted: bool) -> impl Iterator<Item = &Light> {
-        let Lighting { lights, baked, .. } = &self.lighting;
-        let from_the_start = lights.len() - self.added_lights.len();
-        let is_broad = move |index: usize, light: &Light| match baked {
-            true => index < from_the_start,
-            false => matches!(light.source, Source::Sun { .. }),
-        };
-        lights
-            .iter()
-            .enumerate()
-            .filter(move |&(index, light)| is_broad(index, light) == wanted)
-            .map(|(_, light)| light)
+    /// Where a light's rays start, and how far they reach. A sun's start so far off that they are as good as parallel.
+    pub(crate) fn rays_of(&self, light: &Light) -> (DVec3, f64) {
+        let afar = || self.bounds.centre() + light.arriving(DVec3::ZERO).direction * 1e3 * self.bounds.diagonal();
+        light.reach().unwrap_or_else(|| (afar(), f64::INFINITY))
+    }
+
+    fn is_broad(&self, light: &Light) -> bool {
+        self.lighting.baked || matches!(light.source, Source::Sun { .. })
     }
 }
 

@@ -7,7 +7,7 @@ use super::instances::Moving;
 use super::shape::Shape;
 use crate::error::{Result, bail};
 use crate::limits;
-use crate::scene::{Counts, Light, LightId, Mesh, MeshId, Object, ObjectId, Transform};
+use crate::scene::{Counts, LightId, LiveLight, Mesh, MeshId, Object, ObjectId, Transform};
 
 impl World {
     /// The first object with this name.
@@ -67,7 +67,7 @@ impl World {
         Ok(())
     }
 
-    /// Removes an object and its children. Their ids are not given out again.
+    /// Removes an object, its children and the lights that they carry. Their ids are not given out again.
     ///
     /// # Errors
     /// If the object is fixed or has been removed.
@@ -79,6 +79,7 @@ impl World {
                 family.insert(id);
             }
         }
+        self.live_lights.retain(|_, live| live.parent.is_none_or(|parent| !family.contains(&parent)));
         for id in family {
             self.instances.moving.remove(&id);
             if let Some((name, _)) = self.instances.as_read.get_mut(id.index()) {
@@ -88,28 +89,28 @@ impl World {
         Ok(())
     }
 
-    /// Adds a light. It shines on everything, over any baked light, and casts no shadow. A black one is switched off.
+    /// Adds a [`Light`](crate::scene::Light) or a [`LiveLight`]. It shines over any baked light, and casts shadows. A black one is off.
     ///
     /// # Errors
-    /// If it holds a number that is not finite, or there are too many.
-    pub fn add_light(&mut self, light: Light) -> Result<LightId> {
-        light.check()?;
-        limits::check(self.lighting.lights.len() + 1, limits::LIGHTS, "lights")?;
-        let id = LightId::new(self.next_light);
+    /// If it holds a number that is not finite, its parent does not exist, or there are too many.
+    pub fn add_light(&mut self, light: impl Into<LiveLight>) -> Result<LightId> {
+        let (id, light) = (LightId::new(self.next_light), light.into());
+        light.check(self.counts())?;
+        limits::check(self.lighting.lights.len() + self.live_lights.len() + 1, limits::LIGHTS, "lights")?;
         self.next_light += 1;
-        self.lighting.lights.push(light);
-        self.added_lights.push(id);
+        self.live_lights.insert(id, light);
         Ok(id)
     }
 
     /// Moves, dims or otherwise changes a light that was added.
     ///
     /// # Errors
-    /// If it has been removed, or the new one holds a number that is not finite.
-    pub fn set_light(&mut self, id: LightId, light: Light) -> Result<()> {
-        light.check()?;
-        let index = self.light_index(id)?;
-        self.lighting.lights[index] = light;
+    /// If it has been removed, or the new one could not be added.
+    pub fn set_light(&mut self, id: LightId, light: impl Into<LiveLight>) -> Result<()> {
+        let light = light.into();
+        light.check(self.counts())?;
+        self.remove_light(id)?;
+        self.live_lights.insert(id, light);
         Ok(())
     }
 
@@ -118,17 +119,10 @@ impl World {
     /// # Errors
     /// If it has been removed already.
     pub fn remove_light(&mut self, id: LightId) -> Result<()> {
-        let index = self.light_index(id)?;
-        self.lighting.lights.remove(index);
-        self.added_lights.retain(|&other| other != id);
-        Ok(())
-    }
-
-    fn light_index(&self, id: LightId) -> Result<usize> {
-        let Some(slot) = self.added_lights.iter().position(|&other| other == id) else {
+        if self.live_lights.remove(&id).is_none() {
             bail!(NotFound: "there is no light {}", id.index());
-        };
-        Ok(self.lighting.lights.len() - self.added_lights.len() + slot)
+        }
+        Ok(())
     }
 
     fn moving(&mut self, object: ObjectId) -> Result<&mut Moving> {

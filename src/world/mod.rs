@@ -17,12 +17,14 @@ pub(crate) mod instances;
 pub(crate) mod layer;
 pub(crate) mod level;
 pub(crate) mod mipmap;
-mod rays;
+mod places;
+pub(crate) mod rays;
 pub(crate) mod shape;
 pub(crate) mod snapshot;
 mod summary;
 mod viewpoints;
 mod walker;
+pub(crate) mod warps;
 
 pub use compiled::World;
 pub use rays::Hit;

@@ -2,14 +2,14 @@
 
 use glam::{DVec3, dvec3};
 
-use super::bodies::{Bodies, Body, BodyId};
+use super::bodies::{Bodies, BodyId};
 use super::compiled::World;
 use super::snapshot::Snapshot;
 use crate::geometry::{Bounds, Side, polygon};
 use crate::scene::{Alpha, Camera, MaterialId, ObjectId, Pose};
 
 /// Levels of detail are chosen as for a frame this wide, where there is no frame.
-const USUAL_WIDTH: usize = 1280;
+pub(super) const USUAL_WIDTH: usize = 1280;
 
 /// What a ray met.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,7 +30,7 @@ pub struct Hit {
 
 /// A face on a ray's way, before it is known to be the first.
 #[derive(Clone, Copy)]
-pub(super) struct Meeting {
+pub struct Meeting {
     pub body: BodyId,
     pub face: usize,
     pub distance: f64,
@@ -63,26 +63,8 @@ impl World {
     }
 
     /// The nearest point of anything that stands still, if one is within `radius`.
-    pub fn nearest_point(&self, point: DVec3, mut radius: f64) -> Option<DVec3> {
-        let still = Bodies { world: self, snapshot: &Snapshot::default() };
-        let around = Bounds::around([point]).padded(radius);
-        let mut nearest = None;
-        let mut try_face = |body: &Body, face: usize| {
-            if let Some(candidate) = polygon::nearest_point(&body.ring_in_world(face), point)
-                && candidate.distance(point) < radius
-            {
-                (radius, nearest) = (candidate.distance(point), Some(candidate));
-            }
-        };
-        self.level.faces.index().near(&around, |face| try_face(&still.get(BodyId::LEVEL), face));
-        self.instances.index.near(&around, |standing| {
-            let body = still.get(BodyId::standing(standing));
-            let Some((clusters, bvh)) = body.clusters else { return };
-            bvh.near(&around.transformed(&body.transform.inverse()), |cluster| {
-                clusters.triangles(cluster).iter().for_each(|triangle| try_face(&body, triangle.face as usize));
-            });
-        });
-        nearest
+    pub fn nearest_point(&self, point: DVec3, radius: f64) -> Option<DVec3> {
+        Bodies { world: self, snapshot: &Snapshot::default() }.nearest_point(point, radius, |_, _, _| true)
     }
 
     fn seen(
@@ -96,13 +78,7 @@ impl World {
         let mut snapshot = Snapshot::default();
         snapshot.take(self, time, camera, width);
         let bodies = Bodies { world: self, snapshot: &snapshot };
-        let is_seen = |meeting: &Meeting| {
-            let body = bodies.get(meeting.body);
-            let point = body.transform.inverse().transform_point3(origin + direction * meeting.distance);
-            let material = body.shape.material(meeting.face);
-            let is_drawn = meeting.side == Side::Front || self.assets.materials[material].two_sided;
-            is_drawn && !self.is_hole(&body, meeting.face, point, self.assets.material_at(material, time))
-        };
+        let is_seen = |meeting: &Meeting| bodies.shows(meeting, origin + direction * meeting.distance, time, false);
         let Meeting { body: id, face, distance, side } = bodies.first_met(origin, direction, reach, is_seen)?;
         let (body, point) = (bodies.get(id), origin + direction * distance);
         Some(Hit {
@@ -117,21 +93,54 @@ impl World {
             normal: polygon::area_vector(&body.ring_in_world(face)).normalize_or_zero() * f64::from(side.sign()),
         })
     }
-
-    /// `point` is in the body's own space.
-    fn is_hole(&self, body: &Body, face: usize, point: DVec3, id: MaterialId) -> bool {
-        let material = &self.assets.materials[id];
-        let Alpha::Cutout(cutoff) = material.alpha else { return false };
-        let (uv, alpha) = body.texture_at(face, point);
-        let texel =
-            self.assets.mipmap(id).map(|mipmap| mipmap.alpha(material.uv_transform.transform_point2(uv), false));
-        texel.unwrap_or(1.0) * alpha * material.opacity < cutoff
-    }
 }
 
 impl Bodies<'_> {
+    /// Whether a face is drawn on the side and at the point where it was met. `is_mixed` rounds a cutout's corners.
+    pub fn shows(&self, meeting: &Meeting, point: DVec3, time: f64, is_mixed: bool) -> bool {
+        let (body, assets) = (self.get(meeting.body), &self.world.assets);
+        let own = body.shape.material(meeting.face);
+        let id = assets.material_at(own, time);
+        let material = &assets.materials[id];
+        let is_drawn = meeting.side == Side::Front || assets.materials[own].two_sided;
+        let Alpha::Cutout(cutoff) = material.alpha else { return is_drawn };
+        let (uv, alpha) = body.texture_at(meeting.face, body.transform.inverse().transform_point3(point));
+        let uv = material.uv_transform_at(time).transform_point2(uv);
+        is_drawn
+            && assets.mipmap(id).map_or(1.0, |mipmap| mipmap.alpha(uv, is_mixed)) * alpha * material.opacity >= cutoff
+    }
+
+    /// The nearest point within `radius` that `counts`, given its body and its face.
+    pub fn nearest_point(
+        &self,
+        point: DVec3,
+        mut radius: f64,
+        counts: impl Fn(BodyId, usize, DVec3) -> bool,
+    ) -> Option<DVec3> {
+        let (around, mut nearest) = (Bounds::around([point]).padded(radius), None);
+        let mut try_face = |id: BodyId, face: usize| {
+            if let Some(candidate) = polygon::nearest_point(&self.get(id).ring_in_world(face), point)
+                && candidate.distance(point) < radius
+                && counts(id, face, candidate)
+            {
+                (radius, nearest) = (candidate.distance(point), Some(candidate));
+            }
+        };
+        self.world.level.faces.index().near(&around, |face| try_face(BodyId::LEVEL, face));
+        let mut try_instance = |id: BodyId| {
+            let body = self.get(id);
+            let Some((clusters, bvh)) = body.clusters.filter(|_| body.bounds().touches(&around)) else { return };
+            bvh.near(&around.transformed(&body.transform.inverse()), |cluster| {
+                clusters.triangles(cluster).iter().for_each(|triangle| try_face(id, triangle.face as usize));
+            });
+        };
+        self.world.instances.index.near(&around, |standing| try_instance(BodyId::standing(standing)));
+        self.moving().for_each(try_instance);
+        nearest
+    }
+
     /// The nearest face along a unit vector that `counts`.
-    pub(super) fn first_met(
+    pub fn first_met(
         &self,
         origin: DVec3,
         direction: DVec3,

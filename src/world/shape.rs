@@ -5,7 +5,7 @@
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use crate::geometry::{Bounds, Location, Ring, polygon, tolerance};
+use crate::geometry::{Bounds, Location, Plane, Ring, polygon, tolerance};
 use crate::scene::{Material, MaterialId, Mesh, Polygon, Rig, Vertex, Vertices};
 
 /// All that shading needs to know of a face: the three vertices that fix its texture and colour, and its material.
@@ -133,6 +133,27 @@ impl Shape {
         }
     }
 
+    /// What is in front of a plane, when its vertices have these positions and normals.
+    pub fn part(&self, positions: &[DVec3], normals: &[Vec3], plane: &Plane) -> Self {
+        let vertex = |index: u32| Vertex {
+            position: positions[index as usize],
+            normal: normals.get(index as usize).copied().unwrap_or_default(),
+            ..self.vertices.get(index)
+        };
+        let mut part = Self::default();
+        for face in 0..self.len() {
+            let whole: Ring = self.corners(face).iter().map(|&index| positions[index as usize]).collect();
+            let Some(ring) = polygon::front_part(&whole, plane, 0.0) else { continue };
+            let basis = self.basis(face).vertices.map(vertex);
+            let corners: Vec<u32> = ring.iter().map(|&corner| part.vertices.push(between(basis, corner))).collect();
+            let basis = if ring.len() > 3 { widest_triangle(&ring).map(|corner| corners[corner]) } else { [0; 3] };
+            part.push(&corners, basis, self.material(face));
+            part.polygons.push(self.polygon(face) as u32);
+        }
+        part.bounds = polygon::bounds(&part.vertices.positions);
+        part
+    }
+
     fn push(&mut self, corners: &[u32], basis: [u32; 3], material: MaterialId) {
         self.faces.push(Polygon { first: self.corners.len() as u32, count: corners.len() as u32, material });
         self.corners.extend_from_slice(corners);
@@ -207,14 +228,27 @@ fn widest_triangle(ring: &[DVec3]) -> [usize; 3] {
     [0, far.min(wide), far.max(wide)]
 }
 
+/// The vertex at a point in a triangle's plane. On a line or a dot, it is like the first corner.
+fn between([a, b, c]: [Vertex; 3], position: DVec3) -> Vertex {
+    let shares = polygon::weights([a.position, b.position, c.position], position);
+    let shares = if shares.is_finite() { shares } else { Vec3::X };
+    let mixed = |of: fn(&Vertex) -> Vec3| of(&a) + (of(&b) - of(&a)) * shares.y + (of(&c) - of(&a)) * shares.z;
+    let uv_and_alpha = mixed(|vertex| vertex.uv.extend(vertex.alpha));
+    Vertex {
+        position,
+        uv: uv_and_alpha.truncate(),
+        second_uv: mixed(|vertex| vertex.second_uv.extend(0.0)).truncate(),
+        colour: mixed(|vertex| vertex.colour),
+        alpha: uv_and_alpha.z,
+        normal: mixed(|vertex| vertex.normal),
+    }
+}
+
 /// Whether a corner has the attributes that a triangle's would have there.
-fn follows_from([a, b, c]: [Vertex; 3], corner: Vertex) -> bool {
-    let shares = polygon::weights([a.position, b.position, c.position], corner.position);
-    let fits = |of: fn(&Vertex) -> Vec3, within| {
-        (of(&a) + (of(&b) - of(&a)) * shares.y + (of(&c) - of(&a)) * shares.z).abs_diff_eq(of(&corner), within)
-    };
-    fits(|vertex| vertex.uv.extend(vertex.alpha), tolerance::TEXTURE_FIT)
-        && fits(|vertex| vertex.second_uv.extend(0.0), tolerance::TEXTURE_FIT)
-        && fits(|vertex| vertex.colour, tolerance::SHADE_FIT)
-        && fits(|vertex| vertex.normal, tolerance::SHADE_FIT)
+fn follows_from(triangle: [Vertex; 3], corner: Vertex) -> bool {
+    let expected = between(triangle, corner.position);
+    expected.uv.extend(expected.alpha).abs_diff_eq(corner.uv.extend(corner.alpha), tolerance::TEXTURE_FIT)
+        && expected.second_uv.abs_diff_eq(corner.second_uv, tolerance::TEXTURE_FIT)
+        && expected.colour.abs_diff_eq(corner.colour, tolerance::SHADE_FIT)
+        && expected.normal.abs_diff_eq(corner.normal, tolerance::SHADE_FIT)
 }

@@ -1,12 +1,17 @@
-//! Where the moving objects are at one time, and how they are bent. All motion is a function of time.
+//! All that moves, as it is at one time: objects, placed and bent, and the live lights.
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
+use super::bodies::{Bodies, BodyId};
+use super::clusters::Clusters;
 use super::compiled::World;
 use super::instances::Instance;
+use super::places::Places;
+use super::shape::Shape;
 use crate::geometry::bvh::Bvh;
-use crate::scene::{Camera, Detail, MeshId, NamedCamera, Object, ObjectId, Pose, Vertices};
+use crate::scene::flicker::flicker;
+use crate::scene::{Camera, Detail, Light, MeshId, Object, Vertices};
 
 /// It keeps its memory from one frame to the next.
 #[derive(Default)]
@@ -16,13 +21,17 @@ pub struct Snapshot {
     pub faces: usize,
     /// Some at the end may be left over from earlier.
     pub bent: Vec<Bent>,
-    places: Places,
+    /// The live lights that are on, in world space.
+    pub lights: Vec<Light>,
+    pub places: Places,
 }
 
 pub struct Placed {
     pub instance: Instance,
     /// An index into [`Snapshot::bent`].
     pub bent: Option<usize>,
+    /// What is drawn in its place, if it is halfway through a warp.
+    pub part: Option<Box<(Shape, Clusters)>>,
 }
 
 /// A deformed mesh. It keeps its clusters, and only their boxes are fitted again.
@@ -33,46 +42,20 @@ pub struct Bent {
     pub bvh: Bvh,
 }
 
-/// Each moving object's transform, and whether it is hidden, in the order of their ids.
-#[derive(Default)]
-struct Places(Vec<(ObjectId, DAffine3, bool)>);
-
-impl Places {
-    fn find(&mut self, world: &World, time: f64, yaw: f64) {
-        self.0.clear();
-        for (&id, moving) in &world.instances.moving {
-            let object = &moving.object;
-            let own = object.motion.apply(&object.transform, time, yaw);
-            let transform = object.to_world(&own, |parent| self.of(world, parent));
-            let parent_is_hidden = object.parent.and_then(|parent| self.get(parent)).is_some_and(|place| place.2);
-            self.0.push((id, transform, moving.is_hidden || parent_is_hidden));
-        }
-    }
-
-    fn get(&self, id: ObjectId) -> Option<&(ObjectId, DAffine3, bool)> {
-        self.0.binary_search_by_key(&id, |place| place.0).ok().map(|slot| &self.0[slot])
-    }
-
-    /// Of any object. A joint that has been removed is where it started.
-    fn of(&self, world: &World, id: ObjectId) -> DAffine3 {
-        let at_rest = || world.instances.as_read.get(id.index()).map_or(DAffine3::IDENTITY, |(_, rest)| *rest);
-        self.get(id).map_or_else(at_rest, |place| place.1)
-    }
-}
-
 impl Snapshot {
     /// Sprites face the camera, and levels of detail suit a frame of this width.
     pub fn take(&mut self, world: &World, time: f64, camera: &Camera, width: usize) {
-        self.places.find(world, time, camera.pose.yaw);
+        self.places.find(world, time, &camera.pose);
         self.placed.clear();
         self.faces = world.instances.faces;
         let mut to_bend = Vec::new();
-        for (moving, &(id, own, is_hidden)) in world.instances.moving.values().zip(&self.places.0) {
-            let object = &moving.object;
-            let Some(mesh) = detail(world, object, &own, camera, width).filter(|_| !is_hidden) else { continue };
+        for ((&id, moving), place) in world.instances.moving.iter().zip(self.places.iter()) {
+            let (object, own) = (&moving.object, place.transform);
+            let Some(mesh) = detail(world, object, &own, camera, width).filter(|_| !place.is_hidden) else { continue };
             let transform = object.deformation.as_ref().map_or(own, |deformation| deformation.placing(own));
             let Some(instance) = Instance::new(id, object, mesh, transform, self.faces) else { continue };
-            self.placed.push(Placed { instance, bent: object.deformation.is_some().then_some(to_bend.len()) });
+            let bent = object.deformation.is_some().then_some(to_bend.len());
+            self.placed.push(Placed { instance, bent, part: None });
             self.faces += world.assets.shape(mesh).len();
             to_bend.extend(object.deformation.as_deref().map(|deformation| (mesh, deformation, &object.motion)));
         }
@@ -86,6 +69,45 @@ impl Snapshot {
                 clusters.fit(&bent.vertices.positions, origin, &mut bent.bvh);
             }
         });
+        if !world.warps.is_empty() {
+            self.divide_at_warps(world);
+        }
+        self.place_lights(world, time);
+    }
+
+    /// Cuts each object that is halfway through a warp in two, and puts the part that has gone in at the other end.
+    fn divide_at_warps(&mut self, world: &World) {
+        for (index, id) in (Bodies { world, snapshot: self }).moving().enumerate() {
+            let Some(parts) = self.parts_of(world, id) else { continue };
+            for (part, (shape, transform)) in parts.into_iter().filter(|(shape, _)| shape.len() > 0).enumerate() {
+                let instance = Instance { transform, faces_before: self.faces, ..self.placed[index].instance };
+                self.faces += shape.len();
+                let clusters = Clusters::new(&shape, &world.assets.materials);
+                let placed = Placed { instance, bent: None, part: Some(Box::new((shape, clusters))) };
+                if part == 0 { self.placed[index] = placed } else { self.placed.push(placed) }
+            }
+        }
+    }
+
+    /// The parts of a body before a warp and beyond it, each with its place.
+    fn parts_of(&self, world: &World, id: BodyId) -> Option<[(Shape, DAffine3); 2]> {
+        let body = Bodies { world, snapshot: self }.get(id);
+        let warp = world.warps.entered_by(&body.bounds(), self.places.get(body.instance?.object)?.root)?;
+        let plane = warp.plane.transformed(&body.transform.inverse());
+        let [before, beyond] =
+            [plane, plane.flipped()].map(|side| body.shape.part(body.positions, body.normals, &side));
+        (beyond.len() > 0).then(|| [(before, *body.transform), (beyond, warp.transform * *body.transform)])
+    }
+
+    fn place_lights(&mut self, world: &World, time: f64) {
+        self.lights.clear();
+        for (id, live) in &world.live_lights {
+            let is_hidden = live.parent.and_then(|parent| self.places.get(parent)).is_some_and(|place| place.is_hidden);
+            let light = live.parent.map_or(live.light, |parent| live.light.transformed(&self.places.of(world, parent)));
+            if !is_hidden && light.colour != glam::Vec3::ZERO {
+                self.lights.push(Light { colour: light.colour * flicker(live.flicker, time, id.index()), ..light });
+            }
+        }
     }
 }
 
@@ -98,15 +120,4 @@ fn detail(world: &World, object: &Object, transform: &DAffine3, camera: &Camera,
     };
     let chosen = object.details.iter().find(|detail| detail.min_radius <= 0.0 || is_large_enough(detail))?;
     Some(chosen.mesh).filter(|&mesh| world.assets.shape(mesh).len() > 0)
-}
-
-impl World {
-    /// The view from one of the level's cameras, which may ride on an object.
-    pub fn camera_at(&self, named: &NamedCamera, time: f64) -> Camera {
-        let Some(parent) = named.parent else { return named.camera };
-        let mut places = Places::default();
-        places.find(self, time, 0.0);
-        let pose = Pose::from_transform(&(places.of(self, parent) * named.camera.pose.to_affine()));
-        Camera { pose, ..named.camera }
-    }
 }

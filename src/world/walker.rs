@@ -2,8 +2,11 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
+use super::bodies::{Bodies, BodyId};
 use super::compiled::World;
-use crate::scene::Camera;
+use super::rays::{Meeting, USUAL_WIDTH};
+use super::snapshot::Snapshot;
+use crate::scene::{Alpha, Camera, Motion};
 
 /// Metres.
 const EYE_HEIGHT: f64 = 1.55;
@@ -51,7 +54,8 @@ impl Steering {
     }
 }
 
-/// A camera that a player steers. It collides with all that stands still.
+/// A camera that a player steers. It collides with what stands and what moves, rides on lifts, and passes through
+/// warps, growing or shrinking as they say.
 #[derive(Debug, Clone)]
 pub struct Walker {
     /// The view from its eyes.
@@ -60,6 +64,8 @@ pub struct Walker {
     pub gait: Gait,
     /// Metres a second, downwards.
     falling: f64,
+    /// How many times its usual size the warps have made it.
+    size: f64,
 }
 
 impl Walker {
@@ -78,6 +84,7 @@ impl Walker {
                 Gait::Fly
             },
             falling: 0.0,
+            size: 1.0,
         }
     }
 
@@ -91,18 +98,32 @@ impl Walker {
         }
     }
 
-    /// Moves on by so many seconds.
-    pub fn advance(&mut self, world: &World, steering: &Steering, seconds: f64) {
+    /// Moves on by so many seconds, among the moving objects as they are at `time`.
+    pub fn advance(&mut self, world: &World, steering: &Steering, seconds: f64, time: f64) {
+        let mut snapshot = Snapshot::default();
+        if self.gait == Gait::Walk {
+            snapshot.take(world, time, &self.camera, USUAL_WIDTH);
+        }
         let ticks = (seconds / TICK).ceil().max(1.0);
         let haste = if steering.running { RUNNING } else { 1.0 };
         for _ in 0..ticks as usize {
-            self.tick(world, steering, haste, seconds / ticks, 1.0 / ticks);
+            let before = self.camera.pose.position;
+            self.tick(&Bodies { world, snapshot: &snapshot }, steering, haste, seconds / ticks, 1.0 / ticks);
+            if self.gait != Gait::Orbit {
+                self.pass_warps(world, before);
+            }
         }
     }
 
+    fn pass_warps(&mut self, world: &World, before: DVec3) {
+        let carried = world.warp_between(before, self.camera.pose.position);
+        self.camera.pose = self.camera.pose.transformed(&carried);
+        self.size *= carried.matrix3.x_axis.length();
+    }
+
     /// `share` is this tick's part of the frame's drag.
-    fn tick(&mut self, world: &World, steering: &Steering, haste: f64, seconds: f64, share: f64) {
-        let (bounds, before) = (world.bounds(), self.camera.pose.rotation());
+    fn tick(&mut self, bodies: &Bodies, steering: &Steering, haste: f64, seconds: f64, share: f64) {
+        let (bounds, before) = (bodies.world.bounds(), self.camera.pose.rotation());
         let drag = steering.drag * share * if self.gait == Gait::Orbit { 360.0 } else { 2.0 * self.camera.fov };
         let pose = &mut self.camera.pose;
         pose.yaw += steering.turn * TURNING * seconds - drag.x;
@@ -111,7 +132,7 @@ impl Walker {
             Gait::Walk => {
                 let heading =
                     DQuat::from_rotation_y(pose.yaw.to_radians()) * steering.travel.with_y(0.0).normalize_or_zero();
-                self.walk(world, heading * WALKING * haste * seconds, seconds);
+                self.walk(bodies, heading * WALKING * self.size * haste * seconds, seconds);
             }
             Gait::Fly => {
                 // A level that is not in metres is crossed in a reasonable time all the same.
@@ -128,29 +149,47 @@ impl Walker {
         }
     }
 
-    fn walk(&mut self, world: &World, stride: DVec3, seconds: f64) {
-        let mut eye = self.camera.pose.position + stride;
+    fn walk(&mut self, bodies: &Bodies, stride: DVec3, seconds: f64) {
+        let [eye_height, radius, step] = [EYE_HEIGHT, RADIUS, STEP].map(|length| length * self.size);
+        let start = self.camera.pose.position;
+        let is_in_the_way = |body, face, point| is_solid(bodies, body, face) && !bodies.world.warps.hide(point, start);
+        let distance_along = |origin, direction, reach| {
+            let counts = |meeting: &Meeting| is_solid(bodies, meeting.body, meeting.face);
+            bodies.first_met(origin, direction, reach, counts).map(|meeting| meeting.distance)
+        };
+
         // The body is two balls above the height of a step. Pushing them out sideways makes it slide along a wall.
-        for height in [STEP + RADIUS - EYE_HEIGHT, -0.5 * RADIUS].repeat(2) {
+        let mut eye = start + stride;
+        for height in [step + radius - eye_height, -0.5 * radius].repeat(2) {
             let centre = eye + DVec3::Y * height;
-            if let Some(away) = world.nearest_point(centre, RADIUS).map(|point| centre - point) {
-                eye += away.normalize_or_zero().with_y(0.0) * (RADIUS - away.length());
+            if let Some(away) = bodies.nearest_point(centre, radius, is_in_the_way).map(|point| centre - point) {
+                eye += away.normalize_or_zero().with_y(0.0) * (radius - away.length());
             }
         }
-        // With no floor at all, staying put is kinder than falling for ever.
-        let knee = eye + DVec3::Y * (STEP - EYE_HEIGHT);
-        let gap = world.distance_along(knee, -DVec3::Y, f64::INFINITY).map_or(0.0, |distance| distance - STEP);
+        // Behind a warp there may be no floor, or the wrong one. With none, staying put is kinder than falling for ever.
+        let knee = eye + DVec3::Y * (step - eye_height);
+        let floor = distance_along(knee, -DVec3::Y, f64::INFINITY).filter(|_| !bodies.world.warps.hide(eye, start));
+        let gap = floor.map_or(0.0, |distance| distance - step);
         if gap > 0.0 {
             eye.y -= gap.min((self.falling + 0.5 * GRAVITY * seconds) * seconds);
             self.falling += GRAVITY * seconds;
         } else {
             let headroom =
-                world.distance_along(eye, DVec3::Y, RADIUS).map_or(f64::INFINITY, |distance| distance - 0.25 * RADIUS);
+                distance_along(eye, DVec3::Y, radius).map_or(f64::INFINITY, |distance| distance - 0.25 * radius);
             eye.y += (-gap).min(CLIMBING * seconds).min(headroom);
             self.falling = 0.0;
         }
         self.camera.pose.position = eye;
     }
+}
+
+/// Flames, sprites and the openings of warps are not.
+fn is_solid(bodies: &Bodies, id: BodyId, face: usize) -> bool {
+    let (world, body) = (bodies.world, bodies.get(id));
+    let (material, moving) =
+        (body.shape.material(face), body.instance.and_then(|own| world.instances.moving.get(&own.object)));
+    let is_sprite = moving.is_some_and(|moving| matches!(moving.object.motion, Motion::Sprite | Motion::Billboard));
+    !is_sprite && world.assets.materials[material].alpha != Alpha::Add && world.warps.of(material).is_none()
 }
 
 #[cfg(test)]
@@ -178,8 +217,8 @@ mod tests {
     }
 
     fn after(gait: Gait, start: Pose, steering: Steering, seconds: f64, frames: u32) -> Pose {
-        let (world, mut walker) = (yard(), Walker { camera: start.into(), gait, falling: 0.0 });
-        (0..frames).for_each(|_| walker.advance(&world, &steering, seconds / f64::from(frames)));
+        let (world, mut walker) = (yard(), Walker { camera: start.into(), gait, falling: 0.0, size: 1.0 });
+        (0..frames).for_each(|_| walker.advance(&world, &steering, seconds / f64::from(frames), 0.0));
         walker.camera.pose
     }
 

@@ -28,8 +28,16 @@ pub fn list(scene: &Scene, format: Format) -> Vec<String> {
         (!scene.splits.is_empty(), "splitting planes and areas"),
         (!scene.cameras.is_empty() || scene.tour.is_some(), "cameras and the tour"),
         (scene.sky.is_some(), "the sky"),
+        (scene.fog.is_some(), "fog"),
+        (!scene.warps.is_empty(), "warps"),
+        (any_material(|m| m.mirror > 0.0), "mirrors"),
+        (
+            any_material(|m| m.flow != glam::Vec2::ZERO || m.flicker > 0.0 || m.alpha == Alpha::Add),
+            "textures that flow, flicker or add their light",
+        ),
         (
             scene.lighting != crate::scene::Lighting::default()
+                || !scene.live_lights.is_empty()
                 || any_material(|m| matches!(m.shading, Shading::Ramp { .. })),
             "lights",
         ),

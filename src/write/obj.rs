@@ -9,7 +9,7 @@ use glam::Vec3;
 use super::names::{distinct_names, plain_name};
 use super::{Output, flat, textures};
 use crate::error::Result;
-use crate::scene::{Alpha, Material, Mesh, Portal, Scene, Shading, Vertex, Wrap};
+use crate::scene::{Material, Mesh, Portal, Scene, Shading, Vertex, Wrap};
 
 /// Longer names are cut.
 const NAME_LENGTH: usize = 60;
@@ -47,7 +47,7 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<Output>> {
                 Shading::Physical(_) => 2,
             }
         )?;
-        writeln!(text, "d {}", if material.alpha == Alpha::Blend { material.opacity } else { 1.0 })?;
+        writeln!(text, "d {}", if material.is_faded_by_alpha() { material.opacity } else { 1.0 })?;
         if material.shading == Shading::Unlit && image.is_none() && material.colour.max_element() > 0.0 {
             let Vec3 { x: red, y: green, z: blue } = material.colour / material.colour.max_element();
             writeln!(text, "Ke {red} {green} {blue}")?;

@@ -64,7 +64,7 @@ pub fn write(scene: &Scene, level: &Path, tinted: bool) -> Result<(Vec<Option<St
             let alpha = match material.alpha {
                 Alpha::Opaque => 255,
                 Alpha::Cutout(cutoff) => 255 * u8::from(alpha * material.opacity >= cutoff * 255.0),
-                Alpha::Blend => (alpha * opacity + 0.5) as u8,
+                Alpha::Blend | Alpha::Add => (alpha * opacity + 0.5) as u8,
             };
             [r, g, b, alpha]
         });

@@ -17,6 +17,12 @@ pub fn may_move(action: u16) -> bool {
     !matches!(action, 0 | FLOOR_LIGHT | DEEP_WATER | TRANSLUCENT | CEILING_LIGHT | SKY | FLIPPED_SKY)
 }
 
+/// The tags of the sectors that some line makes a lift of.
+pub fn lift_tags(lines: &[Line]) -> std::collections::HashSet<u16> {
+    const LIFTS: [u16; 10] = [10, 21, 53, 62, 87, 88, 120, 121, 122, 123];
+    lines.iter().filter(|line| line.tag != 0 && LIFTS.contains(&line.action)).map(|line| line.tag).collect()
+}
+
 /// With no tag, the action is for its own line. With one, it is for all the lines that have that tag.
 pub fn translucent_lines(lines: &[Line]) -> Vec<bool> {
     let tags: std::collections::HashSet<u16> =

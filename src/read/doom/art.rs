@@ -53,6 +53,8 @@ pub struct Art<'a> {
     patches: Vec<Vec<String>>,
     /// Where each is described, and which of those lists it uses.
     composites: HashMap<String, (&'a Lump<'a>, usize, usize)>,
+    /// Their names, in the order of their lists.
+    listed: Vec<String>,
     known: HashMap<(Kind, String), Picture>,
     work: usize,
     is_strife: bool,
@@ -79,6 +81,7 @@ impl<'a> Art<'a> {
         };
         // Each list of textures goes with the last list of patch names in its own file, or in one before.
         let (mut patches, mut composites): (Vec<Vec<String>>, HashMap<_, _>) = Default::default();
+        let mut listed = Vec::new();
         for file in wad.lumps.chunk_by(|a, b| a.file == b.file) {
             let last = |wanted: &str| file.iter().rfind(|lump| lump.name == wanted);
             if let Some(lump) = last("PNAMES") {
@@ -90,11 +93,9 @@ impl<'a> Art<'a> {
             for lump in ["TEXTURE1", "TEXTURE2"].into_iter().filter_map(last) {
                 table(lump, &mut |cursor| {
                     let offset = cursor.size()?;
-                    own.entry(name(&mut lump.cursor(offset))?).or_insert((
-                        lump,
-                        offset,
-                        patches.len().saturating_sub(1),
-                    ));
+                    let name = name(&mut lump.cursor(offset))?;
+                    listed.push(name.clone());
+                    own.entry(name).or_insert((lump, offset, patches.len().saturating_sub(1)));
                     Ok(())
                 })?;
             }
@@ -106,6 +107,7 @@ impl<'a> Art<'a> {
             palette,
             patches,
             composites,
+            listed,
             known,
             work: 0,
             is_strife: Game::of(wad) == Game::Strife,
@@ -126,6 +128,20 @@ impl<'a> Art<'a> {
 
     pub fn has_texture(&self, name: &str) -> bool {
         self.composites.contains_key(name) || self.wad.in_space(Space::Textures, name).is_some()
+    }
+
+    /// The wall textures, or else the flats, from one to another in the order that they are listed.
+    pub fn between(&self, is_flat: bool, first: &str, last: &str) -> Vec<String> {
+        let listed: Vec<&String> =
+            if is_flat { self.wad.lumps.iter().map(|lump| &lump.name).collect() } else { self.listed.iter().collect() };
+        let Some(end) = listed.iter().rposition(|name| *name == last) else { return Vec::new() };
+        let start = listed[..end].iter().rposition(|name| *name == first).unwrap_or(end);
+        listed[start..=end].iter().map(|&name| name.clone()).collect()
+    }
+
+    /// The material of a picture that is in use.
+    pub fn used(&self, kind: Kind, name: &str) -> Option<MaterialId> {
+        Some(self.known.get(&(kind, name.to_owned()))?.material)
     }
 
     /// A picture that is missing or damaged is counted, and gets a stand-in.

@@ -31,6 +31,7 @@ pub struct Sector {
     pub tag: u16,
     /// Whether something in the game can move it.
     pub moves: bool,
+    pub is_lift: bool,
 }
 
 /// One side of a line, in the plan's metres.
@@ -51,6 +52,7 @@ pub struct Side {
     pub is_translucent: bool,
 }
 
+#[derive(Clone)]
 pub struct Thing {
     pub at: DVec2,
     /// Above the floor.
@@ -88,7 +90,18 @@ impl Sector {
         let (flats, light) = ([name(cursor)?, name(cursor)?], cursor.i16()?);
         let (_special, tag) = (cursor.u16()?, cursor.u16()?);
         let (ceiling, flat_lights) = (ceiling.max(floor), [light; 2]);
-        Ok(Self { floor, ceiling, flats, light, flat_lights, sky: None, ground: floor, tag, moves: tag != 0 })
+        Ok(Self {
+            floor,
+            ceiling,
+            flats,
+            light,
+            flat_lights,
+            sky: None,
+            ground: floor,
+            tag,
+            moves: tag != 0,
+            is_lift: false,
+        })
     }
 
     pub fn has_sky(&self) -> bool {

@@ -4,6 +4,7 @@ use super::actions;
 use super::lumps::{Line, Sector, Side, Thing, UNIT, point};
 use super::wad::Lump;
 use crate::error::{Error, Result, bail};
+use crate::read::plan::Storey;
 
 const MAP_LUMPS: [&str; 12] = [
     "THINGS", "LINEDEFS", "SIDEDEFS", "VERTEXES", "SEGS", "SSECTORS", "NODES", "SECTORS", "REJECT", "BLOCKMAP",
@@ -12,6 +13,7 @@ const MAP_LUMPS: [&str; 12] = [
 const UPPER_UNPEGGED: u16 = 8;
 const LOWER_UNPEGGED: u16 = 16;
 
+#[derive(Clone)]
 pub struct Map {
     pub sectors: Vec<Sector>,
     pub sides: Vec<Side>,
@@ -67,16 +69,27 @@ impl Map {
                 }));
             }
         }
-        let mut map = Self { sectors, sides, things, broken };
-        map.open_doors();
-        Ok(map)
+        let lifts = actions::lift_tags(&lines);
+        sectors.iter_mut().for_each(|sector| sector.is_lift = lifts.contains(&sector.tag));
+        Ok(Self { sectors, sides, things, broken })
+    }
+
+    /// The same map with every door open and every lift down.
+    pub fn opened(&self) -> Self {
+        let mut around = vec![Vec::new(); self.sectors.len()];
+        self.sides.iter().for_each(|side| around[side.sector].extend(side.behind));
+        let mut opened = self.clone();
+        opened.open_doors(&around);
+        for (index, lift) in self.sectors.iter().enumerate().filter(|(_, own)| own.is_lift && own.floor < own.ceiling) {
+            let floors = around[index].iter().map(|&other| self.sectors[other].floor);
+            opened.sectors[index].floor = floors.fold(lift.floor, f64::min);
+        }
+        opened
     }
 
     /// Opens each shut sector that the game can move: by its ceiling as a door does, or else by its floor.
-    fn open_doors(&mut self) {
+    fn open_doors(&mut self, around: &[Vec<usize>]) {
         const LINTEL: f64 = 4.0 * UNIT;
-        let mut around = vec![Vec::new(); self.sectors.len()];
-        self.sides.iter().for_each(|side| around[side.sector].extend(side.behind));
         // A door behind a door opens once the first has.
         for _ in 0..4 {
             for (index, around) in around.iter().enumerate() {
@@ -98,9 +111,13 @@ impl Map {
         }
     }
 
+    pub fn storeys(&self) -> Vec<Storey> {
+        self.sectors.iter().zip(self.tops()).map(|(sector, ceiling)| Storey { floor: sector.floor, ceiling }).collect()
+    }
+
     /// For each sector, the height to build up to. Doom draws no wall between two skies, so sectors that share one
     /// all reach to the highest of them.
-    pub fn tops(&self) -> Vec<f64> {
+    fn tops(&self) -> Vec<f64> {
         let has_sky = |sector: usize| self.sectors[sector].has_sky();
         let mut around = vec![Vec::new(); self.sectors.len()];
         for side in self.sides.iter().filter(|side| has_sky(side.sector)) {

@@ -9,12 +9,12 @@ use super::game::{self, Game};
 use super::map::Map;
 use super::surfaces::Painter;
 use super::wad::Wad;
-use super::{regions, things};
+use super::{animations, movers, regions, things};
 use crate::error::{Result, bail};
 use crate::read::options::LoadOptions;
-use crate::read::plan::{Plan, Storey};
+use crate::read::plan::Plan;
 use crate::read::store::Store;
-use crate::scene::{Mapping, Material, MaterialId, Mesh, Scene, Sector, Sky};
+use crate::scene::{Mapping, Material, Mesh, Scene, Sector, Sky};
 
 pub fn read(store: &Store, path: &Path, options: &LoadOptions) -> Result<Scene> {
     let paths: Vec<&Path> =
@@ -42,22 +42,24 @@ pub fn read(store: &Store, path: &Path, options: &LoadOptions) -> Result<Scene> 
     Ok(Scene { maps: names, ..scene })
 }
 
-fn build(map: &Map, name: &str, wad: &Wad, lacks_game: bool) -> Result<Scene> {
+fn build(shut: &Map, name: &str, wad: &Wad, lacks_game: bool) -> Result<Scene> {
+    let map = &shut.opened();
     let plan = Plan::new(&map.sides.iter().map(|side| side.ends).collect::<Vec<_>>())?;
     let rooms = regions::sectors_on(&plan, &map.sides);
-    let storeys: Vec<Storey> =
-        map.sectors.iter().zip(map.tops()).map(|(sector, ceiling)| Storey { floor: sector.floor, ceiling }).collect();
+    let storeys = map.storeys();
     let sectors = (0..storeys.len()).map(|index| Sector { name: format!("s{index}"), mesh: Mesh::default() }).collect();
     let mut scene = Scene { sectors, sealed: true, ..Scene::default() };
 
     let mut art = Art::new(wad)?;
     let sky = Material { name: "sky".to_owned(), mapping: Mapping::Sky, ..Material::plain(glam::vec3(0.5, 0.6, 0.8)) };
     art.materials.push(sky);
-    plan.raise(&mut scene, &storeys, &rooms, &mut Painter { map, art: &mut art, sky: MaterialId::new(0) });
+    plan.raise(&mut scene, &storeys, &rooms, &mut Painter { map, art: &mut art });
     if scene.triangles() == 0 {
         bail!("{name} has no open sector");
     }
-    things::place(&mut scene, map, &plan, &rooms, wad, &mut art, Game::of(wad));
+    let lifts = movers::add(&mut scene, [shut, map], &plan, &rooms, &mut art);
+    things::place(&mut scene, (map, &lifts), &plan, &rooms, wad, &mut art, Game::of(wad));
+    animations::add(wad, &mut art);
     add_sky(&mut scene, map, &game::sky_name(wad, name), &mut art);
 
     art.check_work()?;

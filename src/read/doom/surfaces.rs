@@ -11,10 +11,12 @@ use crate::scene::{MaterialId, Mesh, Vertex};
 /// Walls that run north to south are this much lighter, and those across this much darker, so that corners show.
 const CONTRAST: f64 = 12.0;
 
+/// The art's first material.
+const SKY: MaterialId = MaterialId::new(0);
+
 pub struct Painter<'a, 'b> {
     pub map: &'a Map,
     pub art: &'a mut Art<'b>,
-    pub sky: MaterialId,
 }
 
 /// A vertex in a sector's light. `contrast`, from -1 to 1, sets it off from the walls beside it.
@@ -36,7 +38,7 @@ impl Finish for Painter<'_, '_> {
         let sector = &self.map.sectors[room];
         let name = &sector.flats[usize::from(is_ceiling)];
         if is_sky(name) {
-            return mesh.push(ring.iter().copied().map(Vertex::at), self.sky);
+            return mesh.push(ring.iter().copied().map(Vertex::at), SKY);
         }
         let (picture, level) = (self.art.get(Kind::Flat, name), sector.flat_lights[usize::from(is_ceiling)]);
         let corner = |&at: &DVec3| lit(at, level, 0.0).with_uv((at.xz() / UNIT / picture.size).as_vec2());
@@ -60,7 +62,7 @@ impl Finish for Painter<'_, '_> {
             ),
             Step::Below(other) => {
                 let other = &map.sectors[other];
-                if other.has_sky() {
+                if other.has_sky() || !own.has_sky() {
                     ceiling = wall.top;
                 }
                 (
@@ -94,7 +96,7 @@ impl Finish for Painter<'_, '_> {
             mesh.push(self.mapped(wall, side, corners, top, picture.size), picture.material);
         }
         if let Some(corners) = wall.between(ceiling, wall.top) {
-            mesh.push(corners.map(Vertex::at), self.sky);
+            mesh.push(corners.map(Vertex::at), SKY);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A map's things: the player's start as a camera, and the rest as upright sprites.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::{DVec2, dvec3, vec2};
 
@@ -12,7 +12,7 @@ use super::surfaces::lit;
 use super::wad::Wad;
 use crate::geometry::{Bounds, BoxIndex};
 use crate::read::plan::{Plan, Rooms};
-use crate::scene::{Detail, Mesh, Motion, NamedCamera, Object, Pose, Scene, Transform};
+use crate::scene::{Detail, Mesh, Motion, NamedCamera, Object, ObjectId, Pose, Scene, Transform};
 use crate::skipped::Skipped;
 
 const EYE_HEIGHT: f64 = 41.0 * UNIT;
@@ -36,7 +36,16 @@ const SPRITES: &str = "\
     49 ^GOR1A 50 ^GOR2A 51 ^GOR3A 52 ^GOR4A 53 ^GOR5A 63 ^GOR1A 59 ^GOR2A 61 ^GOR3A 60 ^GOR4A 62 ^GOR5A \
     73 ^HDB1A 74 ^HDB2A 75 ^HDB3A 76 ^HDB4A 77 ^HDB5A 78 ^HDB6A";
 
-pub fn place(scene: &mut Scene, map: &Map, plan: &Plan, rooms: &[Rooms], wad: &Wad, art: &mut Art, game: Game) {
+/// `lifts` has the object of each sector that is one.
+pub fn place(
+    scene: &mut Scene,
+    (map, lifts): (&Map, &BTreeMap<usize, ObjectId>),
+    plan: &Plan,
+    rooms: &[Rooms],
+    wad: &Wad,
+    art: &mut Art,
+    game: Game,
+) {
     let words: Vec<&str> = SPRITES.split_whitespace().collect();
     let sprites: HashMap<u16, &str> =
         words.chunks(2).filter_map(|pair| Some((pair[0].parse().ok()?, pair[1]))).collect();
@@ -57,15 +66,16 @@ pub fn place(scene: &mut Scene, map: &Map, plan: &Plan, rooms: &[Rooms], wad: &W
                 found = found.max(rooms[triangle].first().copied());
             }
         });
-        found.map(|sector| &map.sectors[sector])
+        found.map(|sector| (&map.sectors[sector], lifts.get(&sector).copied()))
     };
 
     // Of several starts for one player, Doom uses the last.
     for (kind, thing) in
         STARTS.into_iter().filter_map(|kind| Some((kind, map.things.iter().rfind(|thing| thing.kind == kind)?)))
     {
-        let height =
-            sector_at(thing.at).map_or(EYE_HEIGHT, |sector| (sector.floor + EYE_HEIGHT).min(sector.ceiling - UNIT));
+        let height = sector_at(thing.at).map_or(EYE_HEIGHT, |(sector, _)| {
+            (sector.floor.max(sector.ground) + EYE_HEIGHT).min(sector.ceiling - UNIT)
+        });
         let name = if kind == STARTS[4] { "deathmatch".to_owned() } else { format!("player {kind}") };
         scene
             .cameras
@@ -80,7 +90,7 @@ pub fn place(scene: &mut Scene, map: &Map, plan: &Plan, rooms: &[Rooms], wad: &W
     }
     let (mut meshes, mut left_out) = (HashMap::new(), Skipped::default());
     for thing in map.things.iter().filter(|thing| thing.is_present && art.has_palette()).collect::<Vec<_>>() {
-        let Some(sector) =
+        let Some((sector, lift)) =
             sector_at(thing.at).filter(|_| !STARTS.contains(&thing.kind) && !UNSEEN.contains(&thing.kind))
         else {
             continue;
@@ -109,6 +119,7 @@ pub fn place(scene: &mut Scene, map: &Map, plan: &Plan, rooms: &[Rooms], wad: &W
             name: lump.to_lowercase(),
             details: vec![Detail::always(mesh)],
             transform,
+            parent: lift.filter(|_| !sprite.starts_with('^')),
             motion: Motion::Sprite,
             ..Object::default()
         });

@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use crate::limits::check_number;
 use crate::read::patterns::Pattern;
-use crate::scene::{SortKey, Texture};
+use crate::scene::{Cue, SortKey, Texture};
 
 /// A name that refers to something else in the file.
 pub type Name = Spanned<String>;
@@ -21,6 +21,7 @@ pub struct File {
     _version: i64,
     pub ambient: Option<Colour>,
     pub sky: Option<Sky>,
+    pub fog: Option<Spanned<Fog>>,
     #[serde(default)]
     pub materials: BTreeMap<String, Spanned<Material>>,
     #[serde(default)]
@@ -29,6 +30,8 @@ pub struct File {
     pub room: Vec<Spanned<Room>>,
     #[serde(default)]
     pub portal: Vec<Portal>,
+    #[serde(default)]
+    pub warp: Vec<Spanned<Warp>>,
     #[serde(default)]
     pub object: Vec<Spanned<Object>>,
     #[serde(default)]
@@ -49,6 +52,14 @@ pub struct Sky {
     #[serde(default)]
     pub colours: Vec<Colour>,
     pub image: Option<String>,
+    pub wind: Option<Number>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fog {
+    pub colour: Colour,
+    pub distance: Number,
 }
 
 #[derive(Deserialize)]
@@ -65,6 +76,11 @@ pub struct Material {
     pub glow: bool,
     #[serde(default)]
     pub two_sided: bool,
+    #[serde(default)]
+    pub additive: bool,
+    pub mirror: Option<Number>,
+    pub flow: Option<Point2>,
+    pub flicker: Option<Number>,
 }
 
 #[derive(Deserialize)]
@@ -94,6 +110,31 @@ pub struct Portal {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+pub struct Warp {
+    pub size: Point2,
+    pub from: End,
+    pub to: End,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct End {
+    pub at: Point3,
+    pub turn: Option<Point3>,
+    pub scale: Option<Number>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Door {
+    pub slide: Option<Point3>,
+    pub swing: Option<Number>,
+    pub reach: Option<Number>,
+    pub period: Option<Number>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Object {
     pub name: Option<String>,
     pub shape: Option<Shape>,
@@ -114,6 +155,9 @@ pub struct Object {
     pub room: Option<Name>,
     pub spin: Option<Point3>,
     pub path: Option<Vec<Vec<Number>>>,
+    pub door: Option<Door>,
+    #[serde(default)]
+    pub facing: bool,
     pub sort: Option<SortKey>,
     #[serde(default)]
     pub whole: bool,
@@ -134,6 +178,7 @@ pub enum Shape {
     Lathe,
     Prism,
     Polygon,
+    Card,
 }
 
 #[derive(Deserialize)]
@@ -144,6 +189,9 @@ pub struct Light {
     pub colour: Option<Colour>,
     pub strength: Option<Number>,
     pub range: Option<Number>,
+    #[serde(default)]
+    pub live: bool,
+    pub flicker: Option<Number>,
 }
 
 #[derive(Deserialize)]
@@ -175,6 +223,8 @@ pub struct Camera {
 pub struct Tour {
     /// Each is a time and a pose.
     pub stops: Vec<Spanned<Vec<Number>>>,
+    #[serde(default)]
+    pub cue: Vec<Spanned<Cue>>,
 }
 
 /// A finite number. TOML itself allows `nan` and `inf`.

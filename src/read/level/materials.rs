@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::read::images::Images;
 use crate::read::patterns;
-use crate::scene::{Alpha, Mapping, Material, MaterialId, Mesh, Shading, Sky, shapes};
+use crate::scene::{Alpha, Mapping, Material, MaterialId, Mesh, Shading, Sky, Texture, TextureId, shapes};
 
 /// What a surface has when the file names nothing.
 pub const PLAIN: MaterialId = MaterialId::new(0);
@@ -62,6 +62,7 @@ impl Level<'_> {
         let draw = |(_, entry): (_, &toml::Spanned<super::format::Material>)| {
             entry.get_ref().pattern.map(|pattern| pattern.draw(&plain(&entry.get_ref().colours)))
         };
+        let mut films = Vec::new();
         let drawn: Vec<_> = file.materials.par_iter().map(draw).collect();
         for ((name, entry), drawn) in file.materials.iter().zip(drawn) {
             let written = entry.get_ref();
@@ -72,30 +73,47 @@ impl Level<'_> {
             if !size.is_normal() || size < 0.0 || !(0.0..=1.0).contains(&opacity) {
                 return self.fault(entry, "a material's `size` is positive, and its `opacity` is from 0 to 1");
             }
+            let [mirror, flicker] =
+                [written.mirror, written.flicker].map(|share| share.map_or(0.0, |share| share.0 as f32));
+            if !(0.0..=1.0).contains(&mirror) || !(0.0..=1.0).contains(&flicker) {
+                return self.fault(entry, "a material's `mirror` and `flicker` are from 0 to 1");
+            } else if flicker > 0.0 && !written.glow && !written.additive {
+                return self.fault(entry, "only a material that has `glow` or is `additive` can `flicker`");
+            }
             let texture = match (drawn, &written.image) {
                 (Some(_), Some(_)) => return self.fault(entry, "a material has a `pattern` or an `image`, not both"),
-                (Some(texture), None) => {
-                    Some(self.scene.add_texture(crate::scene::Texture { name: name.clone(), ..texture }))
+                (Some(frames), None) => {
+                    let add = |frame| self.scene.add_texture(Texture { name: name.clone(), ..frame });
+                    let frames: Vec<TextureId> = frames.into_iter().map(add).collect();
+                    let first = frames.first().copied();
+                    films.extend((frames.len() > 1).then(|| (MaterialId::new(self.scene.materials.len()), frames)));
+                    first
                 }
                 (None, _) if !written.colours.is_empty() => {
                     return self.fault(entry, "`colours` are for a `pattern`: did you mean `colour`?");
                 }
                 (None, image) => image.as_ref().map(|image| images.file(&mut self.scene, self.folder, image)),
             };
-            let shading = if written.glow { Shading::Unlit } else { Shading::Lit };
+            let shading = if written.glow || written.additive { Shading::Unlit } else { Shading::Lit };
             let colour = written.colour.map_or(Vec3::ONE, |colour| colour.0);
             let material = Material {
                 name: name.clone(),
                 opacity,
                 texture,
                 shading,
-                two_sided: written.two_sided,
+                two_sided: written.two_sided || written.additive,
+                alpha: if written.additive { Alpha::Add } else { Alpha::Opaque },
+                // In metres, until the texture's size is known.
+                flow: written.flow.map_or(Vec2::ZERO, |flow| flow.get().as_vec2()),
+                mirror,
+                flicker,
                 ..Material::plain(colour)
             };
             self.palette.names.insert(name, self.scene.add_material(material));
             sizes.push(size);
         }
         if let Some(sky) = &file.sky {
+            self.scene.wind = sky.wind.map_or(0.0, |wind| wind.0);
             self.scene.sky = Some(match &sky.image {
                 Some(image) => {
                     Sky { texture: images.file(&mut self.scene, self.folder, image), repeats: 1.0, span: [1.0, -1.0] }
@@ -110,15 +128,17 @@ impl Level<'_> {
         images.finish(&mut self.scene)?;
         for (material, size) in self.scene.materials.iter_mut().zip(sizes) {
             let texture = material.texture.map(|texture| &self.scene.textures[texture]);
-            material.alpha = if material.opacity < 1.0 {
-                Alpha::Blend
-            } else {
-                texture.map(|texture| texture.likely_alpha()).unwrap_or_default()
+            material.alpha = match material.alpha {
+                Alpha::Add => Alpha::Add,
+                _ if material.opacity < 1.0 => Alpha::Blend,
+                _ => texture.map(Texture::likely_alpha).unwrap_or_default(),
             };
-            self.palette.density.push(
-                Vec2::new(1.0, texture.map_or(1.0, |texture| texture.width as f32 / texture.height as f32)) / size,
-            );
+            let density =
+                Vec2::new(1.0, texture.map_or(1.0, |texture| texture.width as f32 / texture.height as f32)) / size;
+            material.flow *= density;
+            self.palette.density.push(density);
         }
+        films.into_iter().for_each(|(material, frames)| self.scene.animate(material, frames, patterns::FRAME_TIME));
         Ok(())
     }
 }

@@ -1,7 +1,9 @@
 //! farside's own level format: TOML, for writing by hand. `docs/levels.md` describes it.
 
 mod format;
+mod lights;
 mod materials;
+mod motion;
 mod objects;
 mod primitives;
 mod rooms;
@@ -10,7 +12,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::DVec3;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -19,7 +21,7 @@ use self::materials::Palette;
 use super::store::Store;
 use crate::error::{Error, Result, bail};
 use crate::limits;
-use crate::scene::{Area, Camera, CameraPath, Light, Lighting, NamedCamera, ObjectId, Pose, Scene, Source, Split};
+use crate::scene::{Area, Camera, CameraPath, Light, NamedCamera, ObjectId, Pose, Scene, Split};
 
 /// The newest version of the format.
 const VERSION: i64 = 1;
@@ -68,6 +70,7 @@ pub fn read(text: &str, store: &Store, folder: &Path) -> Result<Scene> {
     level.add_materials()?;
     level.add_splits()?;
     level.add_rooms()?;
+    level.add_warps()?;
     level.add_objects()?;
     level.add_lights()?;
     level.add_cameras()?;
@@ -119,39 +122,6 @@ impl Level<'_> {
         Ok(())
     }
 
-    /// `place` carries the light, when it is part of an object.
-    fn add_light(&mut self, entry: &Spanned<format::Light>, place: &DAffine3) -> Result<()> {
-        let light = entry.get_ref();
-        let source = match (light.sun, light.at, light.range.map_or(8.0, |range| range.0)) {
-            (Some(sun), None, _) if sun.get() != DVec3::ZERO => {
-                Source::Sun { direction: place.transform_vector3(sun.get()) }
-            }
-            (None, at, range) if range > 0.0 => {
-                Source::Lamp { position: place.transform_point3(at.map_or(DVec3::ZERO, |at| at.get())), range }
-            }
-            _ => {
-                return self.fault(
-                    entry,
-                    "a light has either `sun`, the direction towards it, or `at` and a positive `range`",
-                );
-            }
-        };
-        let colour = light.colour.map_or(Vec3::ONE, |colour| colour.0)
-            * light.strength.map_or(1.0, |strength| strength.0 as f32);
-        self.lights.push(Light { source, colour });
-        self.at(entry, limits::check(self.lights.len(), limits::LIGHTS, "lights"))
-    }
-
-    /// A level with no lights of its own keeps the studio light.
-    fn add_lights(&mut self) -> Result<()> {
-        self.file.light.iter().try_for_each(|light| self.add_light(light, &DAffine3::IDENTITY))?;
-        if !self.lights.is_empty() || self.file.ambient.is_some() {
-            let ambient = self.file.ambient.map_or(Vec3::splat(0.25), |ambient| ambient.0);
-            self.scene.lighting = Lighting { ambient, lights: std::mem::take(&mut self.lights), baked: true };
-        }
-        Ok(())
-    }
-
     fn add_cameras(&mut self) -> Result<()> {
         let mut names = HashSet::new();
         for entry in &self.file.camera {
@@ -168,12 +138,24 @@ impl Level<'_> {
         let mut stops: Vec<(f64, Pose)> = Vec::new();
         for stop in self.file.tour.iter().flat_map(|tour| &tour.get_ref().stops) {
             match plain(stop.get_ref()).split_first().map(|(&time, pose)| (time, Pose::from_slice(pose))) {
-                Some((time, Ok(pose))) if stops.last().map_or(time >= 0.0, |last| last.0 < time) => {
+                Some((time, Ok(pose))) if stops.last().map_or(time >= 0.0, |last| last.0 <= time) => {
                     self.at(stop, limits::check(time as usize, limits::TOUR_SECONDS, "seconds of tour"))?;
                     stops.push((time, pose));
                 }
-                _ => return self.fault(stop, "a stop is [time, x, y, z, yaw, pitch], and later than the one before"),
+                _ => {
+                    return self
+                        .fault(stop, "a stop is [time, x, y, z, yaw, pitch], and no earlier than the one before");
+                }
             }
+        }
+        for entry in self.file.tour.iter().flat_map(|tour| &tour.get_ref().cue) {
+            let cue = entry.get_ref();
+            let is_in_order = self.scene.cues.last().is_none_or(|last| last.at < cue.at);
+            if !is_in_order || !(cue.at + cue.freeze.unwrap_or(0.0)).is_finite() {
+                return self
+                    .fault(entry, "a cue is `at` a time, in seconds, that is later than that of the one before");
+            }
+            self.scene.cues.push(cue.clone());
         }
         self.scene.tour = (!stops.is_empty()).then(|| CameraPath::through(&stops));
         Ok(())

@@ -1,15 +1,16 @@
-//! A level's objects: shapes, mesh files and models of several parts, where they stand and how they move.
+//! A level's objects: shapes, mesh files and models of several parts.
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::DAffine3;
 use toml::Spanned;
 
-use super::format::{self, Name, Number, plain};
+use super::format::{self, Name};
+use super::motion::{motion, placings};
 use super::{Level, primitives};
-use crate::error::{Error, Result, bail};
+use crate::error::Result;
 use crate::read::{LoadOptions, formats};
-use crate::scene::{DepthType, Detail, Filing, Keys, Mesh, Motion, Object, ObjectId, Pose, Transform};
+use crate::scene::{DepthType, Detail, Filing, Mesh, Motion, Object, ObjectId, Transform};
 use crate::{files, limits};
 
 type Entry = Spanned<format::Object>;
@@ -27,7 +28,8 @@ type Built<'a> = HashMap<(bool, &'a str), Option<Body<'a>>>;
 impl<'a> Level<'a> {
     pub(super) fn add_objects(&mut self) -> Result<()> {
         let (mut built, mut triangles) = (Built::new(), 0);
-        let mut rests: Vec<DAffine3> = Vec::new();
+        // Where each object rests, and whether it ever moves.
+        let mut rests: Vec<(DAffine3, bool)> = Vec::new();
         for entry in &self.file.object {
             let (written, body) = (entry.get_ref(), self.body(entry, &mut built, 0)?);
             let placings = self.at(entry, placings(written))?;
@@ -38,8 +40,8 @@ impl<'a> Level<'a> {
                 written.parent.as_ref().map(|name| self.find(&self.objects, "earlier object", name)).transpose()?;
             let room = written.room.as_ref().map(|name| self.find(&self.rooms, "room", name)).transpose()?;
             let split = written.on_split.as_ref().map(|name| self.find(&self.splits, "split", name)).transpose()?;
-            let motion = self.at(entry, motion(written))?;
-            if room.is_some() && (parent.is_some() || motion != Motion::Fixed) {
+            let bounds = body.mesh.bounds();
+            if room.is_some() && (parent.is_some() || moves(written)) {
                 return self.fault(entry, "an object that is part of a `room` cannot move or have a `parent`");
             }
             if placings.len() > 1 && written.path.is_some() {
@@ -52,21 +54,25 @@ impl<'a> Level<'a> {
                 filing: split.map_or(Filing::Centre, Filing::OnSplit),
                 transform: Transform::default(),
                 parent,
-                motion,
+                motion: Motion::Fixed,
                 deformation: None,
             };
             self.objects.extend(
                 written.name.as_deref().filter(|_| room.is_none()).map(|name| (name, ObjectId::new(rests.len()))),
             );
             for transform in placings {
-                let rest = parent.map_or(DAffine3::IDENTITY, |parent| rests[parent.index()]) * transform.to_affine();
-                body.lights.iter().try_for_each(|(light, place)| self.add_light(light, &(rest * *place)))?;
+                let (carried, is_carried) = parent.map_or((DAffine3::IDENTITY, false), |parent| rests[parent.index()]);
+                let (rest, moves) = (carried * transform.to_affine(), is_carried || moves(written));
+                let (frame, carrier) =
+                    if moves { (DAffine3::IDENTITY, Some(ObjectId::new(rests.len()))) } else { (rest, None) };
+                body.lights.iter().try_for_each(|(light, place)| self.add_light(light, &(frame * *place), carrier))?;
                 if let Some(room) = room {
                     self.scene.sectors[room].mesh.append(&self.scene.meshes[template.details[0].mesh], &rest);
                     self.scene.sealed = false;
                 } else {
-                    self.scene.objects.push(Object { transform, ..template.clone() });
-                    rests.push(rest);
+                    let motion = self.at(entry, motion(written, &bounds, &rest))?;
+                    self.scene.objects.push(Object { transform, motion, ..template.clone() });
+                    rests.push((rest, moves));
                 }
             }
         }
@@ -80,7 +86,9 @@ impl<'a> Level<'a> {
             (None, None, None) if written.size.is_none() && written.points.is_none() => Body::default(),
             (Some(shape), None, None) => {
                 let mut mesh = self.at(entry, primitives::build(shape, written, material))?;
-                self.palette.fit(&mut mesh, material);
+                if shape != format::Shape::Card {
+                    self.palette.fit(&mut mesh, material);
+                }
                 Body { mesh, lights: Vec::new() }
             }
             (None, Some(name), None) | (None, None, Some(name)) => {
@@ -132,12 +140,9 @@ impl<'a> Level<'a> {
         let mut whole = Body::default();
         for entry in parts {
             let written = entry.get_ref();
-            if written.spin.is_some()
-                || written.path.is_some()
-                || [&written.parent, &written.room, &written.on_split].iter().any(|name| name.is_some())
-            {
+            if moves(written) || [&written.parent, &written.room, &written.on_split].iter().any(|name| name.is_some()) {
                 return self
-                    .fault(entry, "a model is rigid: `spin`, `path`, `parent`, `room` and `on_split` are for objects");
+                    .fault(entry, "a model is rigid: `spin`, `path`, `door`, `facing`, `parent`, `room` and `on_split` are for objects");
             }
             let part = self.body(entry, built, depth + 1)?;
             for place in self.at(entry, placings(written))?.iter().map(Transform::to_affine) {
@@ -151,53 +156,6 @@ impl<'a> Level<'a> {
     }
 }
 
-fn rotation([yaw, pitch, roll]: [f64; 3]) -> DQuat {
-    Pose { position: DVec3::ZERO, yaw, pitch, roll }.rotation()
-}
-
-/// Reads `[x, y, z]`, with up to three angles after it.
-fn placing(numbers: &[f64], base: &Transform) -> Option<Transform> {
-    let (position, angles) = numbers.split_first_chunk().filter(|(_, angles)| angles.len() <= 3)?;
-    let turn = rotation(std::array::from_fn(|angle| angles.get(angle).copied().unwrap_or(0.0)));
-    Some(Transform { position: DVec3::from_array(*position), rotation: turn * base.rotation, ..*base })
-}
-
-fn base(written: &format::Object) -> Transform {
-    Transform {
-        position: written.at.map_or(DVec3::ZERO, |at| at.get()),
-        rotation: written.turn.map_or(DQuat::IDENTITY, |turn| rotation(turn.0)),
-        scale: DVec3::splat(written.scale.map_or(1.0, |scale| scale.0)),
-    }
-}
-
-fn placings(written: &format::Object) -> Result<Vec<Transform>> {
-    let base = base(written);
-    if base.scale == DVec3::ZERO {
-        bail!("a `scale` of 0 leaves nothing");
-    }
-    let Some(copies) = &written.copies else { return Ok(vec![base]) };
-    let copies = copies.iter().map(|copy| placing(&plain(copy), &base)).chain(written.at.map(|_| Some(base)));
-    let copies = copies.collect::<Option<Vec<_>>>().filter(|copies| !copies.is_empty());
-    copies.ok_or_else(|| Error::new("each of the `copies` is [x, y, z], perhaps followed by yaw, pitch and roll"))
-}
-
-fn motion(written: &format::Object) -> Result<Motion> {
-    if written.spin.is_none() && written.path.is_none() {
-        return Ok(Motion::Fixed);
-    }
-    let mut keys =
-        Keys { spin: written.spin.map_or(DVec3::ZERO, |spin| spin.get().map(f64::to_radians)), ..Keys::default() };
-    for key in written.path.iter().flatten() {
-        match key.split_first().and_then(|(&Number(time), rest)| Some((time, placing(&plain(rest), &base(written))?))) {
-            Some((time, place)) if time >= keys.period => {
-                keys.period = time;
-                keys.position.push((time, place.position));
-                keys.rotation.push((time, place.rotation));
-            }
-            _ => bail!(
-                "each key of a `path` is [time, x, y, z], perhaps followed by yaw, pitch and roll, in order of time"
-            ),
-        }
-    }
-    Ok(keys.into())
+fn moves(written: &format::Object) -> bool {
+    written.spin.is_some() || written.path.is_some() || written.door.is_some() || written.facing
 }

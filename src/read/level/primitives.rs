@@ -1,22 +1,24 @@
-//! The shapes that a level's objects can have. Each stands on its origin, but a sphere is centred on it.
+//! The shapes that a level's objects can have. Each stands on its origin, but a sphere or a card is centred on it.
 
 use std::f64::consts::PI;
 
-use glam::{DAffine3, DVec2, DVec3, dvec2};
+use glam::{DAffine3, DVec2, DVec3, dvec2, dvec3, vec2};
 
 use super::format::{Object, Shape, plain};
 use crate::error::{Result, bail};
 use crate::limits;
-use crate::scene::{MaterialId, Mesh, shapes};
+use crate::scene::{MaterialId, Mesh, Vertex, shapes};
 
 const SIDES: usize = 1024;
 
-/// Texture coordinates are in metres.
+/// Texture coordinates are in metres, but a card has its texture just once.
 pub fn build(shape: Shape, object: &Object, material: MaterialId) -> Result<Mesh> {
     let size = object.size.map_or(DVec3::ONE, |size| size.get());
     let sides = object.sides.unwrap_or(12);
     limits::check(sides, SIDES, "sides")?;
-    if size.min_element() <= 0.0 || sides < if shape == Shape::Stairs { 1 } else { 3 } {
+    if size.with_z(if shape == Shape::Card { 1.0 } else { size.z }).min_element() <= 0.0
+        || sides < if shape == Shape::Stairs { 1 } else { 3 }
+    {
         bail!("a shape's `size` is positive, and it has three `sides` or more");
     }
     let has_points = matches!(shape, Shape::Lathe | Shape::Prism | Shape::Polygon);
@@ -56,6 +58,14 @@ pub fn build(shape: Shape, object: &Object, material: MaterialId) -> Result<Mesh
         Shape::Prism => {
             let outline: Vec<DVec2> = points::<2>(object, 3)?.into_iter().map(DVec2::from).collect();
             shapes::prism(&outline, object.depth.map_or(1.0, |depth| depth.0.abs()), material)
+        }
+        Shape::Card => {
+            let corner = |(u, v): (f32, f32)| {
+                Vertex::at(dvec3(f64::from(u - 0.5) * size.x, f64::from(0.5 - v) * size.y, 0.0)).with_uv(vec2(u, v))
+            };
+            let mut mesh = Mesh::default();
+            mesh.push([(0.0, 1.0), (1.0, 1.0), (1.0, 0.0), (0.0, 0.0)].map(corner), material);
+            mesh
         }
         Shape::Polygon => {
             shapes::flat(&points::<3>(object, 1)?.into_iter().map(DVec3::from).collect::<Vec<_>>(), material)

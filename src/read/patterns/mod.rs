@@ -3,6 +3,7 @@
 //! A pattern gives each point of the unit square a colour and a height. The heights are then lit from the top left.
 
 mod fields;
+mod glows;
 
 use std::sync::LazyLock;
 
@@ -12,6 +13,7 @@ use serde::Deserialize;
 
 pub use self::fields::SIDE;
 use self::fields::{Piece, cells, courses, noise, ramp};
+pub use self::glows::FRAME_TIME;
 use crate::scene::Texture;
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -33,6 +35,8 @@ pub enum Pattern {
     Grate,
     Water,
     Leaves,
+    Flames,
+    Halo,
 }
 
 /// The noise that all patterns share, for each texel: fine grain, broad stains, and chips in edges.
@@ -76,12 +80,22 @@ impl Pattern {
             Self::Grate => [0x4a4844, 0x5d4028, 0x222222],
             Self::Water => [0x2a7f96, 0x1a5472, 0xbfeaf0],
             Self::Leaves => [0x5f8c34, 0x2f5a24, 0x14260f],
+            Self::Flames => [0xff8a1e, 0xb02408, 0xfff2b8],
+            Self::Halo => [0xffc878, 0xff7828, 0xffffff],
         }
     }
 
-    /// Draws it with the given colours in place of its first ones.
-    pub fn draw(self, colours: &[Vec3]) -> Texture {
+    /// Draws it with the given colours in place of its first ones. Flames have several frames.
+    pub fn draw(self, colours: &[Vec3]) -> Vec<Texture> {
         let colours = with_defaults(colours, self.default_colours());
+        match self {
+            Self::Flames => glows::flames(colours),
+            Self::Halo => vec![glows::halo(colours)],
+            _ => vec![self.in_relief(colours)],
+        }
+    }
+
+    fn in_relief(self, colours: [Vec3; 3]) -> Texture {
         let samples: Vec<Sample> = (0..SIDE * SIDE).map(|at| self.sample(point(at), WEAR[at], colours)).collect();
         let height = |x: usize, y: usize| samples[y % SIDE * SIDE + x % SIDE].height;
         Texture::from_fn(&format!("{self:?}").to_lowercase(), SIDE, SIDE, |x, y| {
@@ -128,6 +142,7 @@ impl Pattern {
             Self::Plaster => {
                 solid(main.lerp(second, ramp(stain, 0.35, 0.75)).lerp(third, 0.3 * grain), 0.8 * grain + 7.0 * stain)
             }
+            Self::Flames | Self::Halo => solid(main, 0.0),
             Self::Marble => solid(veined(main.lerp(second, stain), 6), 0.0),
             Self::Panels => {
                 let plate = courses(p, vec2(2.0, 2.0), 0.0);

@@ -73,7 +73,7 @@ impl<S: Simd> Colours<S> {
 
     /// Goes `share` 256ths of the way to `other`, with eight bits below the point.
     #[inline(always)]
-    fn finely_mixed(self, other: Self, share: S::u16s) -> Self {
+    pub fn finely_mixed(self, other: Self, share: S::u16s) -> Self {
         let left = S::u16s::splat(share.token(), 256) - share;
         Self {
             red_blue: self.red_blue * left + other.red_blue * share,

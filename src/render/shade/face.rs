@@ -4,10 +4,10 @@ use glam::{DMat3, DVec3, Vec2, Vec3, Vec4};
 use prefetch_index::prefetch_index;
 
 use super::fading::Fading;
-use super::probe::Probe;
 use crate::geometry::polygon;
 use crate::render::barycentric::{Barycentric, at_corners};
 use crate::render::frame::Frame;
+use crate::render::probe::Probe;
 use crate::render::view::Projector;
 use crate::render::visibility::Draw;
 use crate::scene::{Mapping, Material, MaterialId, Shading, srgb};
@@ -24,6 +24,7 @@ pub struct BodyView<'a> {
     /// Takes its normals to the world's frame, but for their length.
     for_normals: DMat3,
     has_lamps: bool,
+    time: f64,
 }
 
 impl<'a> BodyView<'a> {
@@ -34,7 +35,8 @@ impl<'a> BodyView<'a> {
             id,
             body,
             projector: frame.pixel_view.projector(body.transform),
-            probe: probe(frame, &body),
+            probe: Probe::in_the_open(world),
+            time: frame.settings.time,
             for_normals: DMat3::IDENTITY,
             has_lamps: frame.settings.light && world.lamps().next().is_some(),
         }
@@ -59,15 +61,10 @@ impl<'a> BodyView<'a> {
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = self.body.transform.matrix3;
         self.for_normals = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * x.dot(y.cross(z)).signum();
         // Where nothing is baked, the probe has only suns, which are the same everywhere.
-        if frame.settings.light && frame.world.lighting.baked {
-            self.probe = probe(frame, &self.body);
+        if let Some(probe) = frame.probes.get(id.0 as usize).filter(|_| frame.settings.light && id != BodyId::LEVEL) {
+            self.probe = *probe.get_or_init(|| Probe::within_level(frame.world, &self.body.bounds()));
         }
     }
-}
-
-fn probe(frame: &Frame, body: &Body) -> Probe {
-    let centre = Some(body.bounds()).filter(|bounds| !bounds.is_empty()).map_or(DVec3::ZERO, |bounds| bounds.centre());
-    Probe::new(frame.world.lighting.ambient, frame.world.broad_lights(), centre)
 }
 
 pub struct Face<'a, 'b> {
@@ -112,19 +109,21 @@ impl<'a, 'b> Face<'a, 'b> {
     #[inline(always)]
     pub fn uvs(&self) -> [Vec2; 3] {
         let vertices = &self.view.body.shape.vertices;
-        at_corners(self.basis, |vertex| self.material.uv_transform.transform_point2(vertices.uv(vertex)))
+        let flowed = self.material.uv_transform_at(self.view.time);
+        at_corners(self.basis, |vertex| flowed.transform_point2(vertices.uv(vertex)))
     }
 
     /// Vertex colour times material colour, with alpha, in the material's own colour space.
     #[inline(always)]
     pub fn tints(&self) -> [Vec4; 3] {
-        let (vertices, own) = (&self.view.body.shape.vertices, self.material.colour.extend(self.material.opacity));
+        let (vertices, own) =
+            (&self.view.body.shape.vertices, self.material.colour_at(self.view.time).extend(self.material.opacity));
         at_corners(self.basis, |vertex| (own * vertices.colour(vertex)).max(Vec4::ZERO))
     }
 
     /// The unit normal of the side that is seen, in the world's frame.
     #[inline(always)]
-    fn flat_normal(&self) -> Vec3 {
+    pub fn flat_normal(&self) -> Vec3 {
         let [a, b, c] = self.positions();
         self.in_world((b - a).cross(c - a))
     }
@@ -156,15 +155,14 @@ impl<'a, 'b> Face<'a, 'b> {
         frame.settings.light && !self.is_wire && matches!(self.material.shading, Shading::Lit | Shading::Physical(_))
     }
 
-    /// Whether it takes light, and a lamp is near enough to give it some.
+    /// Whether it takes light, and a lamp that casts no shadow is near enough to give it some.
     #[inline(always)]
     pub fn has_lamps(&self, frame: &Frame) -> bool {
         if !(self.view.has_lamps && self.takes_light(frame) && self.material.mapping == Mapping::Surface) {
             return false;
         }
         let bounds = polygon::bounds(&self.view.body.ring_in_world(self.surface.face as usize));
-        let is_near =
-            |(position, range): (DVec3, f64)| position.clamp(bounds.min, bounds.max).distance(position) < range;
+        let is_near = |(position, range): (DVec3, f64)| bounds.distance(position) < range;
         frame.world.lamps().any(|lamp| lamp.reach().is_none_or(is_near))
     }
 
@@ -188,6 +186,13 @@ impl<'a, 'b> Face<'a, 'b> {
         )
     }
 
+    /// Whether its light, lamps aside, is one colour all over or comes from a light map.
+    #[inline(always)]
+    pub fn is_even_or_baked(&self) -> bool {
+        let body = &self.view.body;
+        self.lightmap.is_some() || body.normals.is_empty() && body.shape.vertices.colours.is_empty()
+    }
+
     /// Whether all of it is sure to be one colour, as the faces of a bare scan or of a machine part are.
     #[inline(always)]
     pub fn is_flat(&self, frame: &Frame) -> bool {
@@ -201,7 +206,7 @@ impl<'a, 'b> Face<'a, 'b> {
         let is_bare = material.texture.is_none()
             && material.mapping == Mapping::Surface
             && body.shape.vertices.colours.is_empty();
-        self.is_wire && material.texture.is_none() || is_bare && is_evenly_lit
+        frame.fog.is_none() && (self.is_wire && material.texture.is_none() || is_bare && is_evenly_lit)
     }
 
     /// Gouraud shading: the tint times the probe's light, as the screen stores colours.

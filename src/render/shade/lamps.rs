@@ -2,20 +2,25 @@
 
 use fearless_simd::prelude::*;
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use super::vectors::{Triple, one_minus, recip, saturate};
 use crate::render::frame::Frame;
 use crate::render::rect::Rect;
+use crate::render::visibility::DrawList;
 use crate::scene::{Light, Source};
 
-/// Those whose light can fall within one tile.
+/// The lamps on one draw.
+pub type Chosen = SmallVec<[Light; 2]>;
+
+/// Those that cast no shadow, and whose light can fall within one tile.
 #[derive(Default)]
 pub struct Lamps(Vec<Light>);
 
 impl Lamps {
     pub fn find(&mut self, frame: &Frame, tile: Rect) {
         self.0.clear();
-        if frame.settings.light {
+        if frame.settings.light && frame.world.lamps().next().is_some() {
             let frustum = frame.view.frustum(tile);
             let in_tile =
                 |(position, range): (DVec3, f64)| frustum.iter().all(|plane| plane.distance(position) > -range);
@@ -23,9 +28,23 @@ impl Lamps {
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Light> {
-        self.0.iter()
+    /// These, and the live lights that a draw's `lit_by` stands for.
+    pub fn with_live(&self, frame: &Frame, draws: &DrawList, lit_by: u32) -> Chosen {
+        self.0.iter().copied().chain(draws.lights(lit_by).map(|light| frame.bodies.snapshot.lights[light])).collect()
     }
+}
+
+/// The light of all the lamps on a matt surface, as it multiplies stored colours.
+#[inline(always)]
+pub fn falling<S: Simd>(simd: S, lamps: &[Light], eye: DVec3, points: Triple<S>, normal: Triple<S>) -> Triple<S> {
+    let mut light = Triple::splat(simd, glam::Vec3::ZERO);
+    for lamp in lamps {
+        if let Some(Arrival { direction, colour }) = arriving(simd, lamp, eye, points) {
+            let own = colour.times(normal.dot(direction).max(0.0));
+            light = light + if lamp.is_linear() { own.encoded() } else { own };
+        }
+    }
+    light
 }
 
 /// One lamp, as seen from a vector of points.

@@ -18,7 +18,7 @@ mod full;
 #[allow(unsafe_code)]
 mod gather;
 mod lamps;
-mod probe;
+mod nested;
 mod quick;
 mod shaders;
 mod strip;

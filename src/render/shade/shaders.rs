@@ -1,5 +1,7 @@
 //! Sends each draw to the cheaper of the shaders that is right for it.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use glam::Vec3;
@@ -7,10 +9,12 @@ use glam::Vec3;
 use super::face::{BodyView, Face};
 use super::full::FullShader;
 use super::lamps::Lamps;
-use super::quick::{Gradients, QuickShader, Regrouping};
+use super::nested::{NestedView, lay};
+use super::quick::{Gradients, Lamplight, QuickShader, Regrouping};
 use super::target::{Extra, Target};
 use crate::render::frame::Frame;
-use crate::render::visibility::{Draw, DrawList};
+use crate::render::gates;
+use crate::render::visibility::{Draw, DrawList, UNLIT};
 use crate::scene::{Mapping, Texture};
 
 /// How many draws ahead their vertices are fetched.
@@ -20,27 +24,61 @@ const LOOK_AHEAD: usize = 6;
 #[derive(Default)]
 pub struct Shaders {
     extra: Extra,
-    lamps: Lamps,
-    masks: Regrouping,
-    full: FullShader,
+    view: DrawShaders,
 }
 
 impl Shaders {
     pub fn paint(&mut self, frame: &Frame, draws: &DrawList, rows: &mut [&mut [u32]]) {
-        dispatch!(frame.instructions.level, simd => self.paint_draws(simd, frame, draws, rows));
+        let mut target = Target::new(frame, draws.tile, rows, &mut self.extra);
+        self.view.paint(frame, draws, &mut target);
+        dispatch!(frame.instructions.level, _ => target.resolve());
+    }
+}
+
+/// What paints the draws of one view.
+#[derive(Default)]
+pub(super) struct DrawShaders {
+    lamps: Lamps,
+    masks: Regrouping,
+    full: FullShader,
+    /// For the views within this one.
+    nested: Option<Box<NestedView>>,
+}
+
+impl DrawShaders {
+    /// Paints each run of draws that ends in a mirror or a warp, and then what shows in that.
+    pub fn paint(&mut self, frame: &Frame, draws: &DrawList, target: &mut Target) {
+        let level = frame.instructions.level;
+        self.lamps.find(frame, draws.window);
+        let mut painted = 0;
+        for (gate, members) in gates::in_draws(frame, draws) {
+            let mut nested = self.nested.take().unwrap_or_default();
+            nested.paint(frame, &gate, draws, &members, |view| {
+                for &member in &members {
+                    let draw = &draws.draws[member];
+                    let is_hidden = gate.share == 1.0;
+                    let run = painted..member + usize::from(!is_hidden);
+                    dispatch!(level, simd => self.paint_run(simd, frame, draws, run, target));
+                    dispatch!(level, simd => lay(simd, view, &self.masks.of(simd, frame, draws, draw), gate.share, target));
+                    painted = member + 1;
+                }
+            });
+            self.nested = Some(nested);
+        }
+        dispatch!(level, simd => self.paint_run(simd, frame, draws, painted..draws.draws.len(), target));
     }
 
     #[simd]
-    fn paint_draws<S: Simd>(&mut self, simd: S, frame: &Frame, draws: &DrawList, rows: &mut [&mut [u32]]) {
-        let Self { extra, lamps, masks, full } = self;
-        let mut target = Target::new(frame, draws.tile, rows, extra);
-        let mut quick = QuickShader::new(simd, frame, &target);
-        let mut body = BodyView::of_level(frame);
-        lamps.find(frame, draws.tile);
-        for (index, draw) in draws.draws.iter().enumerate() {
+    fn paint_run<S: Simd>(&mut self, simd: S, frame: &Frame, draws: &DrawList, run: Range<usize>, target: &mut Target) {
+        let Self { lamps, masks, full, .. } = self;
+        let mut quick = QuickShader::new(simd, frame, target);
+        let (mut body, setting) = (BodyView::of_level(frame), (frame, draws, &*lamps));
+        for index in run {
+            let draw = &draws.draws[index];
             if let Some(later) = draws.draws.get(index + LOOK_AHEAD) {
                 body.prefetch(later);
             }
+            let mut lamplight = None;
             let gradients = match draw.surface {
                 None => Gradients::background(frame),
                 Some(surface) => {
@@ -48,11 +86,11 @@ impl Shaders {
                         body.turn_to(frame, surface.body);
                     }
                     let face = Face::new(frame, &body, surface, draw.basis);
-                    let has_lamps = face.has_lamps(frame);
+                    let has_lamps = draw.lit_by != UNLIT || face.has_lamps(frame);
                     if draw.is_small && draw.hides && !has_lamps && face.is_flat(frame) {
                         // It needs no shader at all. Trimmed draws that hide share no sample, so it need not wait its turn.
                         if !frame.settings.trim {
-                            full.flush(simd, (frame, lamps), &mut target);
+                            full.flush(simd, setting, target);
                         }
                         let colour = Texture::texel(face.lit_colours(frame)[0]) & 0xff_ffff;
                         draws.for_each_stamp(
@@ -63,18 +101,20 @@ impl Shaders {
                         );
                         continue;
                     }
-                    if has_lamps || needs_full_shader(frame, &face, draw) {
-                        full.add(simd, (frame, lamps), &face, has_lamps, (draws, draw), &mut target);
+                    if needs_full_shader(frame, &face, draw) || has_lamps && !face.is_even_or_baked() {
+                        full.add(simd, setting, &face, has_lamps, draw, target);
                         continue;
+                    }
+                    if has_lamps {
+                        lamplight = Some(Lamplight::new(frame, &face, lamps.with_live(frame, draws, draw.lit_by)));
                     }
                     Gradients::new(frame, &face)
                 }
             };
-            full.flush(simd, (frame, lamps), &mut target);
-            quick.paint(simd, &gradients, &masks.of(simd, frame, draws, draw), &mut target);
+            full.flush(simd, setting, target);
+            quick.paint(simd, &gradients, lamplight.as_ref(), &masks.of(simd, frame, draws, draw), target);
         }
-        full.flush(simd, (frame, lamps), &mut target);
-        target.resolve();
+        full.flush(simd, setting, target);
     }
 }
 

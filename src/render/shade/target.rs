@@ -33,6 +33,30 @@ pub struct Glass<T> {
     pub add: T,
 }
 
+impl<S: Simd> Glass<Colours<S>> {
+    /// From pixels and their alphas, in 65536ths. Additive ones keep all that is behind them.
+    #[inline(always)]
+    pub fn of(pixels: S::u32s, alpha: S::u16s, is_additive: bool) -> Self {
+        let colour = Colours::<S>::unpack(pixels);
+        let keep = if is_additive { S::u16s::splat(alpha.token(), u16::MAX) } else { !alpha };
+        let add = Colours {
+            red_blue: high_product((colour.red_blue << 8) | 0x80, alpha),
+            alpha_green: high_product((colour.alpha_green << 8) | 0x80, alpha),
+        };
+        Self { keep: Colours { red_blue: keep, alpha_green: keep }, add }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Glass<Fine> {
+        let of = |Colours { red_blue, alpha_green }: &Colours<S>| {
+            Fine::from(red_blue[2 * lane])
+                | Fine::from(alpha_green[2 * lane]) << 16
+                | Fine::from(red_blue[2 * lane + 1]) << 32
+        };
+        Glass { keep: of(&self.keep), add: of(&self.add) }
+    }
+}
+
 /// The memory behind a [`Target`].
 #[derive(Default)]
 pub struct Extra {
@@ -84,8 +108,22 @@ impl<'a, 'b> Target<'a, 'b> {
             [x, y],
             samples,
             #[inline(always)]
-            |_| colour,
+            |_, _| colour,
         );
+    }
+
+    /// Paints over the whole pixels in `wanted`, of a vector of them, if it [is plain](Self::is_plain).
+    #[inline(always)]
+    pub fn cover_row<S: Simd>(&mut self, simd: S, [x, y]: [usize; 2], wanted: u32, colours: S::u32s) {
+        let pixels = &mut self.rows[y][x..x + S::u32s::LEN];
+        let under = S::u32s::from_slice(simd, pixels);
+        S::mask32s::from_bitmask(simd, wanted.into()).select(colours, under).store_slice(pixels);
+    }
+
+    /// A bit for each of some painted pixels that is split.
+    #[inline(always)]
+    pub fn split_among<S: Simd>(pixels: S::u32s) -> u32 {
+        pixels.bitcast::<S::i32s>().simd_lt(0).to_bitmask() as u32
     }
 
     /// Paints over a stamp's samples.
@@ -116,7 +154,7 @@ impl<'a, 'b> Target<'a, 'b> {
                 [x, y],
                 samples,
                 #[inline(always)]
-                |under| through::<S, u16x16<S>>(under.bitcast(), Glass { keep, add }).bitcast(),
+                |_, under| through::<S, u16x16<S>>(under.bitcast(), Glass { keep, add }).bitcast(),
             );
         }
         self.has_glass = true;
@@ -133,7 +171,7 @@ impl<'a, 'b> Target<'a, 'b> {
         let pixels = &mut self.rows[y][x..x + S::u32s::LEN];
         let low_bits = &mut self.extra.low_bits[y * self.width + x..][..S::u32s::LEN];
         let (high, low) = (S::u32s::from_slice(simd, pixels), S::u32s::from_slice(simd, low_bits));
-        let split = high.bitcast::<S::i32s>().simd_lt(0).to_bitmask() as u32;
+        let split = Self::split_among::<S>(high);
         let (upper, lower) = (Colours::<S>::unpack(high), Colours::<S>::unpack(low ^ HALVES));
         let Glass { keep, add } = glass;
         let red_blue =
@@ -151,13 +189,40 @@ impl<'a, 'b> Target<'a, 'b> {
         wanted & split
     }
 
+    /// Puts the same samples of another picture of this tile before some of a pixel's, with an alpha in 65536ths.
+    #[inline(always)]
+    pub fn lay<S: Simd>(&mut self, simd: S, other: &Target, [x, y]: [usize; 2], samples: u8, alpha: u16) {
+        let (pixel, groups) = (other.rows[y][x], self.grid.samples.div_ceil(GROUP));
+        let (is_whole, alpha) = (alpha == u16::MAX, u16x16::splat(simd, alpha));
+        if pixel & SPLIT == 0 && is_whole {
+            return self.cover(simd, [x, y], samples, pixel);
+        } else if pixel & SPLIT == 0 {
+            let add = high_product(u64x4::splat(simd, fine(pixel, 0)).bitcast(), alpha).bitcast::<u64x4<S>>()[0];
+            return self.blend(simd, [x, y], samples, Glass { keep: (!alpha).bitcast::<u64x4<S>>()[0], add });
+        }
+        let colours = &other.extra.samples[(pixel ^ SPLIT) as usize * groups..][..groups];
+        self.update_samples(
+            simd,
+            [x, y],
+            samples,
+            #[inline(always)]
+            |group, under| {
+                // With its extra bits dropped, a sample gives the same whether its pixel is split or not.
+                let colour = (u64x4::load_array_ref(simd, &colours[group]).bitcast::<u16x16<S>>() & 0xff00) | 0x80;
+                let glass = Glass { keep: !alpha, add: high_product(colour, alpha) };
+                if is_whole { colour } else { through::<S, u16x16<S>>(under.bitcast(), glass) }.bitcast()
+            },
+        );
+    }
+
+    /// `update` gets the number of a group of the pixel's samples, and their colours.
     #[inline(always)]
     fn update_samples<S: Simd>(
         &mut self,
         simd: S,
         [x, y]: [usize; 2],
         samples: u8,
-        update: impl Fn(u64x4<S>) -> u64x4<S>,
+        update: impl Fn(usize, u64x4<S>) -> u64x4<S>,
     ) {
         let Extra { low_bits, places, samples: colours } = &mut *self.extra;
         let (pixel, place, groups) = (&mut self.rows[y][x], [x as u16, y as u16], self.grid.samples.div_ceil(GROUP));
@@ -173,14 +238,14 @@ impl<'a, 'b> Target<'a, 'b> {
         for (group, colours) in colours[index * groups..][..groups].iter_mut().enumerate() {
             let before = u64x4::load_array_ref(simd, colours);
             let is_wanted = mask64x4::from_bitmask(simd, u64::from(samples >> (group * GROUP)));
-            is_wanted.select(update(before), before).store_array(colours);
+            is_wanted.select(update(group, before), before).store_array(colours);
         }
     }
 
     /// Gives each split pixel the mean of its samples.
     #[inline(always)]
     pub fn resolve(self) {
-        let Extra { low_bits, places, samples } = self.extra;
+        let Extra { places, samples, .. } = &*self.extra;
         let (count, groups) = (self.grid.samples, self.grid.samples.div_ceil(GROUP));
         for (index, (&[x, y], samples)) in places.iter().zip(samples.chunks_exact(groups)).enumerate() {
             let pixel = &mut self.rows[usize::from(y)][usize::from(x)];
@@ -195,10 +260,21 @@ impl<'a, 'b> Target<'a, 'b> {
                 *pixel = (red_blue >> 24 & 0xff_0000 | green >> 16 & 0xff00 | red_blue >> 8 & 0xff) as u32;
             }
         }
-        places.clear();
-        samples.clear();
+        let all = Rect::sized(self.width, self.rows.len());
+        self.forget(all);
+    }
+
+    /// Readies its memory for the next picture. Nothing was painted outside this rectangle of pixels.
+    #[inline(always)]
+    pub fn forget(self, painted: Rect) {
+        self.extra.places.clear();
+        self.extra.samples.clear();
         if self.has_glass {
-            low_bits[..self.width * self.rows.len()].fill(0);
+            for row in
+                self.extra.low_bits.chunks_mut(self.width).take(painted.bottom as usize).skip(painted.top as usize)
+            {
+                row[painted.left as usize..painted.right as usize].fill(0);
+            }
         }
     }
 }

@@ -30,18 +30,24 @@ pub struct BspWalk {
 impl BspWalk {
     #[simd]
     pub fn near_to_far<S: Simd>(&mut self, simd: S, frame: &Frame, coverage: &mut Coverage, draws: &mut DrawList) {
-        let (tree, eye, tile) = (&frame.world.level.bsp, frame.view.eye, draws.tile);
+        let (tree, eye, tile) = (&frame.world.level.bsp, frame.view.eye, draws.window);
         let projector = frame.view.projector(&DAffine3::IDENTITY);
         let boxes = projector.for_boxes(tree.origin, tree.has_wires);
         let mut next = if tree.nodes.is_empty() { EMPTY } else { 0 };
         self.waiting.clear();
         while !coverage.is_full() && !draws.is_overfull {
             // Down the near sides,
-            while let Some(node) = tree.nodes.get(next as usize)
-                && (node.size <= TWIG || coverage.is_open(simd, possible_rect(simd, frame, &boxes, node, tile)))
-            {
-                self.waiting.push(next);
+            while let Some(node) = tree.nodes.get(next as usize) {
                 let near = node.plane.side(eye);
+                // No ray from a lamp to a face crosses a plane that has them both on one side.
+                if frame.receiver.is_some_and(|ring| node.plane.towards(near).distances(ring).0 >= 0.0) {
+                    next = node.children[near];
+                    continue;
+                }
+                if node.size > TWIG && !coverage.is_open(simd, possible_rect(simd, frame, &boxes, node, tile)) {
+                    break;
+                }
+                self.waiting.push(next);
                 // A large level does not fit in the caches, and these are needed when the near side is done.
                 prefetch_index(&tree.nodes, node.children[near.opposite()] as usize);
                 prefetch_index(tree.seen_from(node, near), 0);
@@ -59,7 +65,9 @@ impl BspWalk {
                     continue;
                 }
                 let rect = projector.project_quickly(simd, tree.ring(fragment), &mut self.outline).intersection(window);
-                if coverage.is_open(simd, rect) {
+                if coverage.is_open(simd, rect)
+                    && frame.sees(|| frame.world.level.faces.shape.basis(fragment.face as usize))
+                {
                     let surface = Surface { body: BodyId::LEVEL, face: fragment.face, side: fragment.side };
                     let opacity = if fragment.opaque {
                         &Opacity::SOLID

@@ -11,6 +11,7 @@ use glam::DVec2;
 
 use super::cutout::Opacity;
 use super::draws::DrawList;
+use super::region::Region;
 use crate::render::frame::Frame;
 use crate::render::grid::ROWS;
 use crate::render::list::List;
@@ -52,6 +53,21 @@ impl Coverage {
         self.open.iter_mut().skip(across - 1).step_by(across).for_each(|block| *block = [last_columns; ROWS]);
         let last_rows = tile.height() - (bands - 1) * ROWS;
         self.open[(bands - 1) * across..].iter_mut().for_each(|block| block[last_rows..].fill(0));
+    }
+
+    /// Only a region's samples are open. A block that is not noted as open is never read, so the rest may stay as it is.
+    pub fn start_within(&mut self, region: &Region) {
+        let (across, bands) = (region.tile.width().div_ceil(COLUMNS), region.tile.height().div_ceil(ROWS));
+        (self.tile, self.across, self.open_bands) = (region.tile, across, 0);
+        self.open_blocks.clear();
+        self.open_blocks.resize(bands + BANDS, 0);
+        self.open.resize(self.open.len().max(across * bands), [0; ROWS]);
+        for block in &region.blocks {
+            let (column, band) = (usize::from(block.x) / COLUMNS, usize::from(block.y) / ROWS);
+            self.open[band * across + column] = block.rows;
+            self.open_bands += usize::from(self.open_blocks[band] == 0);
+            self.open_blocks[band] |= 1 << column;
+        }
     }
 
     /// Whether nothing more can show.
@@ -164,7 +180,8 @@ impl Coverage {
     /// Gives the background whatever is still open.
     pub fn add_background(&self, frame: &Frame, draws: &mut DrawList) {
         let first = draws.blocks.len();
-        for (band, &open) in self.open_blocks.iter().enumerate() {
+        for band in self.bands_under(draws.window) {
+            let open = self.open_blocks[band];
             draws.blocks.extend(ones(open).map(|column| block(self.open[band * self.across + column], column, band)));
         }
         draws.close_blocks(frame, None, true, first);

@@ -75,7 +75,8 @@ impl<'a> Cutout<'a> {
             |vertex| projector.eye_space(body.positions[vertex as usize]),
         ));
         let (scale, clamped) = mipmap.map_or((Vec2::ONE, [true; 2]), |mipmap| (mipmap.scale, mipmap.clamped));
-        let uvs = at_corners(basis, |vertex| material.uv_transform.transform_point2(vertices.uv(vertex)) * scale);
+        let flowed = material.uv_transform_at(frame.settings.time);
+        let uvs = at_corners(basis, |vertex| flowed.transform_point2(vertices.uv(vertex)) * scale);
         let mut uv = [DVec3::ZERO; 2];
         for (axis, function) in uv.iter_mut().enumerate() {
             // Whole repeats only cost precision.

@@ -8,14 +8,19 @@
 //! ```
 //!
 //! Both only skip work. The picture is the one that painting every polygon, far to near, would give.
+//!
+//! [`shadows`] then runs the same two from each live light, to find which samples that reaches.
 
 mod bsp_walk;
 mod coverage;
 mod cutout;
 mod draws;
 mod instances;
+mod region;
+mod shadows;
 mod tile;
 
 pub use coverage::MAX_TILE_WIDTH;
-pub use draws::{Draw, DrawList, Masks};
+pub use draws::{Draw, DrawList, Masks, UNLIT};
+pub use region::Region;
 pub use tile::Visibility;

@@ -53,11 +53,7 @@ impl Lightmap {
 
 impl Lightmaps {
     pub fn bake(faces: &Faces, materials: &[Material], lighting: &Lighting) -> Result<Self> {
-        let is_lit = |&face: &usize| {
-            let material = &materials[faces[face].material.index()];
-            let takes_light = matches!(material.shading, Shading::Lit | Shading::Physical(_));
-            takes_light && material.mapping == Mapping::Surface && !faces[face].is_wire
-        };
+        let is_lit = |&face: &usize| materials[faces[face].material.index()].takes_light() && !faces[face].is_wire;
         let space = faces.whole().padded(2.0 * CLEARANCE);
         let reach = |light: &Light| match light.reach() {
             Some((position, range)) => Bounds::around([position]).padded(range).intersection(space),
@@ -180,7 +176,8 @@ impl Baker<'_> {
             let (u, v) = direction.any_orthonormal_pair();
             let pass = |turn: DVec2| {
                 let offset = start.rotate(turn) * blur;
-                self.transmitted(point, (direction + u * offset.x + v * offset.y).normalize(), distance - LAMP_RADIUS)
+                let direction = (direction + u * offset.x + v * offset.y).normalize();
+                transmitted(self.faces, self.materials, point, direction, distance)
             };
             // Two opposite rays agree everywhere but at a shadow's edge.
             let (one, other) = (pass(DVec2::X), pass(-DVec2::X));
@@ -189,27 +186,6 @@ impl Baker<'_> {
                 * if one == other { one } else { (one + other + more.into_iter().map(pass).sum::<Vec3>()) / 6.0 };
         });
         total
-    }
-
-    /// What is left of white light after this ray: none behind a wall, and tinted behind glass.
-    fn transmitted(&self, origin: DVec3, direction: DVec3, reach: f64) -> Vec3 {
-        let is_sun = reach.is_infinite();
-        let (mut left, mut is_blocked) = (Vec3::ONE, false);
-        self.faces.cast(origin, direction, reach, |face, distance| {
-            let material = &self.materials[self.faces[face].material.index()];
-            match material.alpha {
-                _ if material.is_glass() => left *= Vec3::ONE.lerp(material.colour, (2.0 * material.opacity).min(1.0)),
-                // What glows is the lamp itself.
-                Alpha::Opaque if material.mapping == Mapping::Sky || material.shading != Shading::Unlit => {
-                    is_blocked = material.mapping != Mapping::Sky;
-                    // Any wall stops a lamp. For the sun it must be the nearest thing, since it might be past the sky.
-                    return Some(if is_blocked && !is_sun { -1.0 } else { distance });
-                }
-                _ => {}
-            }
-            None
-        });
-        if is_blocked { Vec3::ZERO } else { left }
     }
 
     fn ambient(&self, point: DVec3, [u, v, normal]: [DVec3; 3], turn: f64) -> Vec3 {
@@ -228,6 +204,27 @@ impl Baker<'_> {
         let open = open.sum::<f64>() as f32 / CORNER_RAYS as f32;
         self.lighting.ambient * open * open * (1.0 + 0.15 * normal.y as f32 + 0.08 * normal.x.abs() as f32)
     }
+}
+
+/// What is left of white light from a lamp at this distance: none behind a wall, and tinted behind glass.
+pub fn transmitted(faces: &Faces, materials: &[Material], point: DVec3, direction: DVec3, distance: f64) -> Vec3 {
+    let is_sun = distance.is_infinite();
+    let (mut left, mut is_blocked) = (Vec3::ONE, false);
+    faces.cast(point, direction, distance - LAMP_RADIUS, |face, distance| {
+        let material = &materials[faces[face].material.index()];
+        match material.alpha {
+            Alpha::Add => {}
+            _ if material.is_glass() => left *= Vec3::ONE.lerp(material.colour, (2.0 * material.opacity).min(1.0)),
+            Alpha::Opaque if material.mapping == Mapping::Sky || material.casts_shadow() => {
+                is_blocked = material.casts_shadow();
+                // Any wall stops a lamp. For the sun it must be the nearest thing, since it might be past the sky.
+                return Some(if is_blocked && !is_sun { -1.0 } else { distance });
+            }
+            _ => {}
+        }
+        None
+    });
+    if is_blocked { Vec3::ZERO } else { left }
 }
 
 /// Moves a grid point that falls outside its face to just inside.

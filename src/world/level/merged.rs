@@ -49,7 +49,8 @@ impl Level {
         let is_cloud = faces.len() > 0 && (0..faces.len()).all(|face| faces.shape.is_wire(face));
         let bsp = if is_cloud { None } else { BspTree::build(&faces, 0..faces.len(), Purpose::Ordering, advance) };
         let clusters = bsp.is_none().then(|| Clusters::new(&faces.shape, &assets.materials));
-        let (named_sectors, problems) = sectors::link(scene, &faces, &groups, near);
+        let (mut named_sectors, problems) = sectors::link(scene, &faces, &groups, near);
+        named_sectors.iter_mut().for_each(|sectors| sectors::hang_doors(sectors, scene, assets));
         let lightmaps = match scene.lighting.baked {
             true => Lightmaps::bake(&faces, &assets.materials, &scene.lighting)?,
             false => Lightmaps::default(),

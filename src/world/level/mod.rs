@@ -11,5 +11,5 @@ mod merged;
 pub mod sectors;
 pub mod survey;
 
-pub use bake::Lightmap;
+pub use bake::{Lightmap, transmitted};
 pub use merged::Level;

@@ -177,7 +177,7 @@ impl Viewer {
                     Camera::from(tour.pose_at(start + (time - since).rem_euclid((end - start).max(f64::EPSILON))));
                 self.walker.camera = Camera { fov: self.tour_fov.unwrap_or(camera.fov), ..camera };
             }
-            _ => self.walker.advance(world, &held.steering, seconds),
+            _ => self.walker.advance(world, &held.steering, seconds, time),
         }
         if let Some(recording) =
             self.recording.as_mut().filter(|recording| recording.frames.len() < farside::limits::PATH_POSES)

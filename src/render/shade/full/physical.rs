@@ -5,10 +5,10 @@ use glam::{DVec3, Vec3};
 
 use super::sampler::{Coordinates, Sampler};
 use super::studio;
-use crate::render::shade::lamps::{Arrival, Lamps, arriving};
-use crate::render::shade::probe::Probe;
+use crate::render::probe::Probe;
+use crate::render::shade::lamps::{Arrival, arriving};
 use crate::render::shade::vectors::{Triple, each, one_minus, recip, saturate};
-use crate::scene::Physical;
+use crate::scene::{Light, Physical};
 
 /// A smoother surface would show a lamp as less than a pixel.
 const SMOOTHEST: f32 = 0.06;
@@ -33,8 +33,7 @@ pub struct Shader<'a> {
     pub material: &'a Physical,
     pub maps: &'a [Option<Sampler<'a>>],
     pub probe: &'a Probe,
-    /// `None` if none reaches these faces.
-    pub lamps: Option<&'a Lamps>,
+    pub lamps: &'a [Light],
     pub eye: DVec3,
 }
 
@@ -94,7 +93,7 @@ impl Shader<'_> {
             light =
                 light + (Triple::splat(simd, material.sheen) * diffuse).times((slant * slant * 0.45 + 0.1) * openness);
         }
-        for lamp in self.lamps.into_iter().flat_map(Lamps::iter) {
+        for lamp in self.lamps {
             if let Some(Arrival { direction, colour }) = arriving(simd, lamp, self.eye, points.position) {
                 light = light + surface.lit_from(direction) * if lamp.is_linear() { colour } else { colour * colour };
             }

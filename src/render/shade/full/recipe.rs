@@ -16,6 +16,8 @@ pub struct Recipe {
     pub light: Light,
     pub has_lightmap: bool,
     pub has_lamps: bool,
+    /// See [`Draw::lit_by`](crate::render::visibility::Draw::lit_by).
+    pub lit_by: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +31,7 @@ pub enum Light {
 
 impl Recipe {
     #[inline(always)]
-    pub fn of(frame: &Frame, face: &Face, has_lamps: bool) -> Self {
+    pub fn of(frame: &Frame, face: &Face, has_lamps: bool, lit_by: u32) -> Self {
         let has_lightmap = face.lightmap.is_some();
         let light = match face.material.shading {
             _ if !face.takes_light(frame) => Light::InTint,
@@ -37,7 +39,7 @@ impl Recipe {
             _ if has_lamps || has_lightmap || face.material.is_linear => Light::Plain,
             _ => Light::InTint,
         };
-        Self { material: face.material_id, light, has_lightmap, has_lamps }
+        Self { material: face.material_id, light, has_lightmap, has_lamps, lit_by }
     }
 
     #[inline(always)]
@@ -103,7 +105,10 @@ pub fn samplers<'a>(frame: &Frame<'a>, recipe: Recipe) -> [Option<Sampler<'a>>; 
     // Of the others, only the emission is a colour.
     let is_light = [assets.materials[recipe.material].is_linear, false, false, false, true, false];
     std::array::from_fn(|index| {
-        let map = maps[index].filter(|_| index == 0 || recipe.light == Light::Physical)?;
+        let mut map = maps[index].filter(|_| index == 0 || recipe.light == Light::Physical)?;
+        if index == 0 {
+            map.uv_transform = assets.materials[recipe.material].uv_transform_at(frame.settings.time);
+        }
         Some(Sampler { map, mipmap: mipmaps[index]?, filter: frame.settings.filter, is_light: is_light[index] })
     })
 }

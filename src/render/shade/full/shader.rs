@@ -9,11 +9,11 @@ use super::pixels::{Corners, Pixels, Values};
 use super::recipe::{Light, Recipe, samplers};
 use super::sampler::Coordinates;
 use crate::render::frame::Frame;
+use crate::render::probe::Probe;
 use crate::render::shade::face::Face;
-use crate::render::shade::lamps::{Arrival, Lamps, arriving};
-use crate::render::shade::probe::Probe;
+use crate::render::shade::lamps::{Chosen, Lamps, falling};
 use crate::render::shade::target::{Fine, Glass, Target};
-use crate::render::shade::vectors::{Triple, each, one_minus, saturate};
+use crate::render::shade::vectors::{Triple, each, one_minus, recip, saturate};
 use crate::render::visibility::{Draw, DrawList};
 use crate::scene::{Alpha, Material};
 
@@ -35,10 +35,12 @@ struct AllValues {
     normal: Values,
     position: Values,
     tangents: [Values; 2],
+    /// For the fog, which needs the distance ahead that comes with them.
+    shares: Values,
 }
 
 /// What is being drawn, and the lamps that shine on it.
-type Setting<'a> = (&'a Frame<'a>, &'a Lamps);
+pub type Setting<'a> = (&'a Frame<'a>, &'a DrawList, &'a Lamps);
 
 impl FullShader {
     /// Adds a draw. It may not be painted until the next [`flush`](Self::flush).
@@ -49,11 +51,11 @@ impl FullShader {
         setting: Setting,
         face: &Face,
         has_lamps: bool,
-        (draws, draw): (&DrawList, &Draw),
+        draw: &Draw,
         target: &mut Target,
     ) {
-        let frame = setting.0;
-        let recipe = Recipe::of(frame, face, has_lamps);
+        let (frame, draws, _) = setting;
+        let recipe = Recipe::of(frame, face, has_lamps, draw.lit_by);
         let has_new_probe = recipe.light == Light::Physical && self.probe != face.view.probe;
         if self.recipe != Some(recipe) || has_new_probe || !self.pixels.has_room_for_a_face() {
             self.flush(simd, setting, target);
@@ -86,7 +88,8 @@ impl FullShader {
 
     #[simd]
     fn paint<S: Simd>(&mut self, simd: S, setting: Setting, recipe: Recipe, target: &mut Target) {
-        let (frame, lamps) = setting;
+        let (frame, draws, lamps) = setting;
+        let lamps = if recipe.has_lamps { lamps.with_live(frame, draws, recipe.lit_by) } else { Chosen::new() };
         let material = &frame.world.assets.materials[recipe.material];
         let samplers = samplers(frame, recipe);
         let has_maps = samplers.iter().any(Option::is_some);
@@ -112,7 +115,7 @@ impl FullShader {
                 alpha *= texel.alpha;
             }
 
-            let seen = if let (Light::Physical, Some(physical)) = (recipe.light, material.physical()) {
+            let mut seen = if let (Light::Physical, Some(physical)) = (recipe.light, material.physical()) {
                 let points = Points {
                     colour: if material.is_linear { colour } else { colour.decoded() },
                     normal: values.normal.three(simd, first),
@@ -123,14 +126,14 @@ impl FullShader {
                     },
                     baked_light: if recipe.has_lightmap { Some(values.light.three(simd, first)) } else { None },
                 };
-                let (probe, lamps) = (&self.probe, recipe.has_lamps.then_some(lamps));
+                let (probe, lamps) = (&self.probe, &lamps[..]);
                 let shader =
                     physical::Shader { material: physical, maps: &samplers[1..], probe, lamps, eye: frame.view.eye };
                 shader.shade(simd, &points, &coordinates)
             } else {
                 let stored = if material.is_linear { colour.encoded() } else { colour };
                 let lit = if recipe.light == Light::Plain {
-                    stored * values.plain_light(simd, setting, recipe, first)
+                    stored * values.plain_light(simd, frame, &lamps, first)
                 } else {
                     stored
                 };
@@ -138,6 +141,11 @@ impl FullShader {
                     S::f32s::splat(simd, material.physical().map_or(0.0, |physical| physical.transmission.min(1.0)));
                 Shaded { colour: lit.times(one_minus::<S>(clear)), through: stored.times(clear) }
             };
+            if let Some(fog) = frame.fog {
+                let depth = values.shares.three(simd, first).2 * fog.distance.recip() as f32;
+                let colour = Triple::splat(simd, if material.alpha == Alpha::Add { Vec3::ZERO } else { fog.colour });
+                seen.colour = colour.mix(each!(seen.colour, |own| saturate::<S>(own)), recip::<S>(depth * depth + 1.0));
+            }
             write(simd, material, &seen, alpha, &self.pixels, first, target);
         }
     }
@@ -164,6 +172,9 @@ impl AllValues {
             pixels.evaluate(&mut self.normal, |face, shares| face.normal.at(shares));
             pixels.evaluate(&mut self.position, |face, shares| face.position.at(shares));
         }
+        if frame.fog.is_some() {
+            pixels.evaluate(&mut self.shares, |_, shares| shares);
+        }
         if has_normal_map {
             pixels.evaluate(&mut self.tangents[0], |face, _| face.tangents[0]);
             pixels.evaluate(&mut self.tangents[1], |face, _| face.tangents[1]);
@@ -172,18 +183,13 @@ impl AllValues {
 
     /// The light that multiplies stored colours: the probe's or the light map's, and the lamps'.
     #[inline(always)]
-    fn plain_light<S: Simd>(&self, simd: S, (frame, lamps): Setting, recipe: Recipe, first: usize) -> Triple<S> {
-        let mut light = self.light.three(simd, first);
-        if recipe.has_lamps {
-            let (normal, position) = (self.normal.three(simd, first).normalized(), self.position.three(simd, first));
-            for lamp in lamps.iter() {
-                if let Some(Arrival { direction, colour }) = arriving(simd, lamp, frame.view.eye, position) {
-                    let falling = colour.times(normal.dot(direction).max(0.0));
-                    light = light + if lamp.is_linear() { falling.encoded() } else { falling };
-                }
-            }
+    fn plain_light<S: Simd>(&self, simd: S, frame: &Frame, lamps: &Chosen, first: usize) -> Triple<S> {
+        let light = self.light.three(simd, first);
+        if lamps.is_empty() {
+            return light;
         }
-        light
+        let (normal, position) = (self.normal.three(simd, first).normalized(), self.position.three(simd, first));
+        light + falling(simd, lamps, frame.view.eye, position, normal)
     }
 }
 
@@ -208,8 +214,9 @@ fn write<S: Simd>(
         }
         return;
     }
-    let alpha = if material.alpha == Alpha::Blend { saturate::<S>(alpha) } else { S::f32s::splat(simd, 1.0) };
-    let keep = whole(each!(seen.through, |through| saturate::<S>((through - 1.0) * alpha + 1.0) * 65535.0));
+    let alpha = if material.is_faded_by_alpha() { saturate::<S>(alpha) } else { S::f32s::splat(simd, 1.0) };
+    let through = if material.alpha == Alpha::Add { Triple::splat(simd, Vec3::ONE) } else { seen.through };
+    let keep = whole(each!(through, |through| saturate::<S>((through - 1.0) * alpha + 1.0) * 65535.0));
     let add = whole(colour.times(alpha * 256.0));
     let fine = |[red, green, blue]: &[S::u32s; 3], lane: usize| {
         Fine::from(blue[lane] | green[lane] << 16) | Fine::from(red[lane]) << 32

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use crate::render::shade::probe::{Beam, Probe};
+use crate::render::probe::{Beam, Probe};
 use crate::render::shade::vectors::{Triple, one_minus, recip, saturate};
 
 /// The floor, the walls at the horizon and the ceiling, as multiples of the ambient light.

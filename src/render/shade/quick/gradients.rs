@@ -8,6 +8,7 @@ use crate::render::frame::Frame;
 use crate::render::settings::Filter;
 use crate::render::shade::face::Face;
 use crate::render::shade::fading::Fading;
+use crate::render::shade::lamps::Chosen;
 use crate::render::shade::strip::WIDEST;
 use crate::scene::{Alpha, Mapping, Texture};
 use crate::world::mipmap::{Image, MipMap, REPEAT};
@@ -31,6 +32,42 @@ pub struct Gradients<'a> {
     pub lightmap: (&'a [u32], Image),
     /// The opacity of glass, in 65536ths.
     pub glass: Option<u16>,
+    /// Whether that keeps all of what is behind it, and only adds to it.
+    pub is_additive: bool,
+    pub fog: Option<Fogging>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Fogging {
+    /// The nearness, in units of the fog's own distance.
+    pub nearness: Linear,
+    pub colour: u32,
+}
+
+/// The lamps on a flat face.
+pub struct Lamplight {
+    pub lamps: Chosen,
+    pub eye: DVec3,
+    /// Divided by the nearness, these give the point at a pixel, relative to the eye.
+    pub ray: [Linear; 3],
+    pub nearness: Linear,
+    pub normal: Vec3,
+    /// The face's own colour, which the rest of its light has in it already.
+    pub tint: Vec3,
+}
+
+impl Lamplight {
+    pub fn new(frame: &Frame, face: &Face, lamps: Chosen) -> Self {
+        let to_world = frame.pixel_view.to_eye.inverse();
+        Self {
+            lamps,
+            eye: frame.view.eye,
+            ray: [0, 1, 2].map(|axis| single(by_pixel(frame, to_world.row(axis)))),
+            nearness: single(by_pixel(frame, face.barycentric().nearness)),
+            normal: face.flat_normal(),
+            tint: face.stored_tints()[0],
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,7 +125,18 @@ impl<'a> Gradients<'a> {
     #[inline(always)]
     fn flat(colour: Vec3) -> Self {
         let (divisor, shade, lightmap) = ([0.0, 0.0, 1.0], [[0.0; 3]; 3], (&[][..], Image::default()));
-        Self { divisor, texture: None, panorama: None, light: Light::Flat, colour, shade, lightmap, glass: None }
+        Self {
+            divisor,
+            texture: None,
+            panorama: None,
+            light: Light::Flat,
+            colour,
+            shade,
+            lightmap,
+            glass: None,
+            is_additive: false,
+            fog: None,
+        }
     }
 
     /// What stands for a light of 1. It multiplies a texel, or else is the pixel itself.
@@ -100,7 +148,7 @@ impl<'a> Gradients<'a> {
     pub fn background(frame: &Frame<'a>) -> Self {
         let Some((sky, mipmap)) = frame.sky() else { return Self::flat(Texture::colour(frame.background())) };
         let view = &frame.pixel_view;
-        let [x, y, z] = [0, 1, 2].map(|axis| single(by_pixel(frame, view.to_eye.inverse().row(axis))));
+        let [x, y, z] = [0, 1, 2].map(|axis| single(by_pixel(frame, frame.to_sky().row(axis))));
         let pixels_a_turn = (std::f64::consts::TAU * view.lens.focal.x) as f32;
         let texels_a_pixel = f32::from(mipmap.levels[0].size[0]) * sky.repeats.abs() / pixels_a_turn;
         let level = ((texels_a_pixel * std::f32::consts::SQRT_2).max(1.0) as u32).ilog2();
@@ -130,8 +178,14 @@ impl<'a> Gradients<'a> {
         let colours = if face.lightmap.is_some() { [Vec3::ONE; 3] } else { face.lit_colours(frame) };
         let mut gradients = Self::flat(colours[0]);
         if material.is_glass() {
-            let opacity = if material.alpha == Alpha::Blend { face.tints()[0].w } else { 1.0 };
+            let opacity = if material.is_faded_by_alpha() { face.tints()[0].w } else { 1.0 };
             gradients.glass = Some((opacity * f32::from(u16::MAX)) as u16);
+            gradients.is_additive = material.alpha == Alpha::Add;
+        }
+        if let Some(fog) = frame.fog {
+            let colour = if gradients.is_additive { 0 } else { Texture::texel(fog.colour) };
+            let nearness = single(by_pixel(frame, face.barycentric().nearness * fog.distance));
+            gradients.fog = Some(Fogging { nearness, colour });
         }
         let mipmap = frame.world.assets.mipmap(face.material_id);
         let fading = face.fading(frame);

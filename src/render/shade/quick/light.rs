@@ -1,15 +1,19 @@
-//! Finds the light at each pixel of a batch: between a face's corners, or in its light map.
+//! Finds the light at each pixel of a batch: between a face's corners or in its light map, and from lamps.
 
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::Vec3;
 
 use super::batch::Batch;
 use super::curves::{Curves, Demand};
-use super::gradients::{FINE_BITS, Gradients, Light};
+use super::gradients::{FINE_BITS, Gradients, Lamplight, Light};
 use super::lookup;
 use super::perspective::Perspective;
 use crate::render::shade::colours::Colours;
 use crate::render::shade::gather::{Gather, Places};
+use crate::render::shade::lamps::falling;
 use crate::render::shade::strip::{BATCH, Rows, rows};
+use crate::render::shade::vectors::{Triple, each, recip};
 
 /// The kinds of light, so that each has its own copy of the last loop.
 pub const FLAT: u8 = 0;
@@ -36,6 +40,7 @@ impl<S: Simd> Lights<S> {
         let in_range = Demand::Within((0.0, (gradients.full_light() + 1.0) * (1 << FINE_BITS) as f32));
         match LIGHT {
             FLAT => return u64::MAX,
+            MAPPED if gradients.light == Light::Flat => return u64::MAX,
             GREY if gradients.light == Light::Fading => return u64::MAX,
             GREY => first.fit(simd, batch, gradients.divisor, [(red, in_range); 2]),
             COLOURED => {
@@ -93,6 +98,31 @@ impl<S: Simd> Lights<S> {
         }
     }
 
+    /// Even light, in the range of baked light.
+    #[inline(always)]
+    pub fn fill(&mut self, simd: S, colour: Vec3, batch: &Batch) {
+        self.of_strips[batch.all()].fill([as_baked(Triple::splat(simd, colour)); _]);
+    }
+
+    /// Adds to baked light, and like that is worked out for every other row.
+    #[simd]
+    pub fn add_lamps(&mut self, simd: S, lamplight: &Lamplight, batch: &Batch) {
+        let Lamplight { ref lamps, eye, ray: [x, y, z], nearness, normal, tint } = *lamplight;
+        let (normal, tint, most) = (Triple::splat(simd, normal), Triple::splat(simd, tint), S::u16s::splat(simd, 255));
+        for strip in batch.all() {
+            let (x, y) = (batch.evaluate(simd, strip, x), batch.evaluate(simd, strip, y));
+            let (z, nearness) = (batch.evaluate(simd, strip, z), batch.evaluate(simd, strip, nearness));
+            for (row, pair) in [1, 2].into_iter().zip(self.of_strips[strip].chunks_mut(2)) {
+                let points = Triple::<S>(x[row], y[row], z[row]).times(recip::<S>(nearness[row].max(1e-12)));
+                let added = as_baked(falling(simd, lamps, eye, points, normal) * tint);
+                pair.fill(Colours {
+                    red_blue: (pair[0].red_blue + added.red_blue).min(most),
+                    alpha_green: (pair[0].alpha_green + added.alpha_green).min(most),
+                });
+            }
+        }
+    }
+
     /// Baked light is soft, so it is read for every other row.
     #[inline(always)]
     pub fn read_map(
@@ -132,4 +162,12 @@ impl<S: Simd> Lights<S> {
 #[inline(always)]
 fn channel<S: Simd>(values: Rows<S::f32s>, full: f32) -> Rows<S::u32s> {
     rows!(|row| (values[row].to_int::<S::i32s>() >> FINE_BITS).max(0).min(full as i32).bitcast())
+}
+
+/// With 128 for a light of 1, and no more than 255.
+#[inline(always)]
+fn as_baked<S: Simd>(light: Triple<S>) -> Colours<S> {
+    let Triple(red, green, blue) = each!(light, |channel| (channel * 128.0 + 0.5).max(0.0).min(255.0));
+    let (red, green, blue) = (red.to_int::<S::i32s>(), green.to_int::<S::i32s>(), blue.to_int::<S::i32s>());
+    Colours::from_channels(red.bitcast(), green.bitcast(), blue.bitcast())
 }

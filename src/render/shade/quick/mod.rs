@@ -14,6 +14,6 @@ mod perspective;
 mod shader;
 mod taps;
 
-pub use gradients::Gradients;
-pub use masks::Regrouping;
+pub use gradients::{Gradients, Lamplight};
+pub use masks::{PixelMasks, Regrouping};
 pub use shader::QuickShader;

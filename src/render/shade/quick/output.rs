@@ -5,13 +5,13 @@ use fearless_simd_macros::simd;
 use prefetch_index::prefetch_index;
 
 use super::batch::{Batch, Place};
-use super::gradients::Gradients;
+use super::gradients::{Fogging, Gradients};
 use super::light::{FLAT, GREY, MAPPED};
 use super::masks::PixelMasks;
 use crate::render::masks::ones;
 use crate::render::shade::colours::{Colours, both_halves, high_product};
 use crate::render::shade::strip::{BATCH, Rows, TALL, rows};
-use crate::render::shade::target::{Fine, Glass, Target};
+use crate::render::shade::target::{Glass, Target};
 
 /// How far to the right the frame is fetched, so that a store need not wait for it.
 const PIXELS_AHEAD: usize = 64;
@@ -20,6 +20,8 @@ pub struct Output<'a, 'b, 'c, S: Simd, const LIGHT: u8, const GLASS: bool> {
     simd: S,
     /// In 65536ths.
     opacity: u16,
+    is_additive: bool,
+    fog: Option<Fogging>,
     flat: Colours<S>,
     lights: &'a [Rows<Colours<S>>; BATCH],
     writer: Writer<'a, 'b, 'c>,
@@ -42,7 +44,8 @@ impl<'a, 'b, 'c, S: Simd, const LIGHT: u8, const GLASS: bool> Output<'a, 'b, 'c,
     ) -> Self {
         let [red, green, blue] = (gradients.colour * gradients.full_light() + 0.5).as_uvec3().to_array();
         let flat = Colours::from_channels(red.simd_into(simd), green.simd_into(simd), blue.simd_into(simd));
-        Self { simd, opacity: gradients.glass.unwrap_or(u16::MAX), flat, lights, writer }
+        let Gradients { glass, is_additive, fog, .. } = *gradients;
+        Self { simd, opacity: glass.unwrap_or(u16::MAX), is_additive, fog, flat, lights, writer }
     }
 
     #[inline(always)]
@@ -79,12 +82,15 @@ impl<'a, 'b, 'c, S: Simd, const LIGHT: u8, const GLASS: bool> Output<'a, 'b, 'c,
     }
 
     #[inline(always)]
-    fn write(&mut self, strip: usize, colours: Rows<S::u32s>, texels: Rows<Colours<S>>) {
+    fn write(&mut self, strip: usize, mut colours: Rows<S::u32s>, texels: Rows<Colours<S>>) {
         let (simd, place) = (self.simd, self.writer.batch.place(strip));
+        if let Some(fog) = &self.fog {
+            colours = fogged(simd, self.writer.batch, strip, fog, colours);
+        }
         if GLASS {
             let opacity = S::u16s::splat(simd, self.opacity);
             let alphas = rows!(|row| high_product(both_halves::<S>(texels[row].alpha()) * 257, opacity));
-            self.writer.blend(simd, place, &colours, &alphas);
+            self.writer.blend(simd, place, &colours, &alphas, self.is_additive);
         } else if place.is_whole
             && let Some(pixels) = plain_pixels(self.writer.target, place, S::u32s::LEN)
         {
@@ -117,31 +123,40 @@ impl Writer<'_, '_, '_> {
     }
 
     #[simd]
-    fn blend<S: Simd>(&mut self, simd: S, place: Place, colours: &Rows<S::u32s>, alphas: &Rows<S::u16s>) {
+    fn blend<S: Simd>(
+        &mut self,
+        simd: S,
+        place: Place,
+        colours: &Rows<S::u32s>,
+        alphas: &Rows<S::u16s>,
+        is_additive: bool,
+    ) {
         let [any, whole] = self.batch.masks(place, S::u32s::LEN);
         let (x, y) = (usize::from(place.x), usize::from(place.y));
         for row in (0..TALL).filter(|&row| any[row] != 0) {
-            let (colour, alpha) = (Colours::<S>::unpack(colours[row]), alphas[row]);
-            let add = Colours {
-                red_blue: high_product((colour.red_blue << 8) | 0x80, alpha),
-                alpha_green: high_product((colour.alpha_green << 8) | 0x80, alpha),
-            };
-            let keep = Colours::<S> { red_blue: !alpha, alpha_green: !alpha };
+            let glass = Glass::of(colours[row], alphas[row], is_additive);
             let mut left = any[row];
             if x + S::u32s::LEN <= self.target.rows[0].len() {
-                left = left ^ whole[row] | self.target.blend_row(simd, [x, y + row], whole[row], Glass { keep, add });
+                left = left ^ whole[row] | self.target.blend_row(simd, [x, y + row], whole[row], glass);
             }
             for lane in ones(left) {
                 let pixel = [x + lane, y + row];
-                self.target.blend(
-                    simd,
-                    pixel,
-                    self.masks.samples_of(pixel),
-                    Glass { keep: one(keep, lane), add: one(add, lane) },
-                );
+                self.target.blend(simd, pixel, self.masks.samples_of(pixel), glass.lane(lane));
             }
         }
     }
+}
+
+/// Fog is soft, so one row's serves two.
+#[simd]
+fn fogged<S: Simd>(simd: S, batch: &Batch, strip: usize, fog: &Fogging, colours: Rows<S::u32s>) -> Rows<S::u32s> {
+    let (nearness, colour) =
+        (batch.evaluate(simd, strip, fog.nearness), Colours::<S>::unpack(S::u32s::splat(simd, fog.colour)));
+    let (upper, lower) = (nearness[1] * nearness[1] + 1.0, nearness[2] * nearness[2] + 1.0);
+    let upper = both_halves::<S>((S::f32s::splat(simd, 256.0) / upper).to_int::<S::i32s>().bitcast());
+    let lower = both_halves::<S>((S::f32s::splat(simd, 256.0) / lower).to_int::<S::i32s>().bitcast());
+    let shares = [upper, upper, lower, lower];
+    rows!(|row| Colours::unpack(colours[row]).finely_mixed(colour, shares[row]).rounded().pack())
 }
 
 /// The row and the column of each bit.
@@ -149,13 +164,6 @@ impl Writer<'_, '_, '_> {
 fn each_pixel(rows: Rows<u32>) -> impl Iterator<Item = (usize, usize)> {
     let together = rows.iter().rev().fold(0, |together, &row| together << 16 | u64::from(row));
     ones(together).map(|bit| (bit / 16, bit % 16))
-}
-
-#[inline(always)]
-fn one<S: Simd>(colours: Colours<S>, lane: usize) -> Fine {
-    let (blue, green, red) =
-        (colours.red_blue[2 * lane], colours.alpha_green[2 * lane], colours.red_blue[2 * lane + 1]);
-    Fine::from(blue) | Fine::from(green) << 16 | Fine::from(red) << 32
 }
 
 /// A strip's rows, if they can simply be stored and the frame does not end within them. Finding all before writing any

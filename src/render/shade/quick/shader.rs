@@ -8,7 +8,7 @@ use fearless_simd_macros::simd;
 
 use super::batch::Batch;
 use super::curves::{Curves, Demand};
-use super::gradients::{self, Gradients, Light};
+use super::gradients::{self, Gradients, Lamplight, Light};
 use super::light::{COLOURED, FLAT, GREY, Lights, MAPPED};
 use super::lookup::Lookup;
 use super::masks::PixelMasks;
@@ -48,26 +48,41 @@ impl<S: Simd> QuickShader<S> {
     }
 
     #[inline(always)]
-    pub fn paint(&mut self, simd: S, gradients: &Gradients, masks: &PixelMasks, target: &mut Target) {
+    pub fn paint(
+        &mut self,
+        simd: S,
+        gradients: &Gradients,
+        lamps: Option<&Lamplight>,
+        masks: &PixelMasks,
+        target: &mut Target,
+    ) {
+        // Lamps can more than fill a colour, as baked light can, so they need its range.
+        let light = if lamps.is_some() { Light::Mapped } else { gradients.light };
         let (mut batch, mut done) = (Batch::new(self.origin), 0);
         while done < masks.any.len() {
             done += batch.refill(S::u32s::LEN, masks, done);
             let writer = Writer { batch: &batch, masks, target };
-            match (gradients.light, gradients.glass.is_some()) {
-                (Light::Flat, false) => self.stages::<FLAT, false>(simd, gradients, writer),
-                (Light::Flat, true) => self.stages::<FLAT, true>(simd, gradients, writer),
-                (Light::Grey | Light::Fading, false) => self.stages::<GREY, false>(simd, gradients, writer),
-                (Light::Grey | Light::Fading, true) => self.stages::<GREY, true>(simd, gradients, writer),
-                (Light::Coloured, false) => self.stages::<COLOURED, false>(simd, gradients, writer),
-                (Light::Coloured, true) => self.stages::<COLOURED, true>(simd, gradients, writer),
-                (Light::Mapped, false) => self.stages::<MAPPED, false>(simd, gradients, writer),
-                (Light::Mapped, true) => self.stages::<MAPPED, true>(simd, gradients, writer),
+            match (light, gradients.glass.is_some()) {
+                (Light::Flat, false) => self.stages::<FLAT, false>(simd, gradients, lamps, writer),
+                (Light::Flat, true) => self.stages::<FLAT, true>(simd, gradients, lamps, writer),
+                (Light::Grey | Light::Fading, false) => self.stages::<GREY, false>(simd, gradients, lamps, writer),
+                (Light::Grey | Light::Fading, true) => self.stages::<GREY, true>(simd, gradients, lamps, writer),
+                (Light::Coloured, false) => self.stages::<COLOURED, false>(simd, gradients, lamps, writer),
+                (Light::Coloured, true) => self.stages::<COLOURED, true>(simd, gradients, lamps, writer),
+                (Light::Mapped, false) => self.stages::<MAPPED, false>(simd, gradients, lamps, writer),
+                (Light::Mapped, true) => self.stages::<MAPPED, true>(simd, gradients, lamps, writer),
             }
         }
     }
 
     #[simd]
-    fn stages<const LIGHT: u8, const GLASS: bool>(&mut self, simd: S, gradients: &Gradients, writer: Writer) {
+    fn stages<const LIGHT: u8, const GLASS: bool>(
+        &mut self,
+        simd: S,
+        gradients: &Gradients,
+        lamps: Option<&Lamplight>,
+        writer: Writer,
+    ) {
         let batch = writer.batch;
         let fitted = self.fit_texture(simd, gradients, batch) & self.lights.fit::<LIGHT>(simd, gradients, batch);
         self.perspective.divide(simd, gradients.divisor, batch, fitted);
@@ -75,8 +90,12 @@ impl<S: Simd> QuickShader<S> {
         match LIGHT {
             GREY if gradients.light == Light::Fading => self.lights.fade(simd, gradients, batch),
             GREY | COLOURED => self.lights.blend_corners::<LIGHT>(simd, gradients, batch, &self.perspective),
+            MAPPED if gradients.light == Light::Flat => self.lights.fill(simd, gradients.colour, batch),
             MAPPED => self.lights.read_map(simd, gradients, batch, &self.perspective, &mut self.gather),
             _ => {}
+        }
+        if let (MAPPED, Some(lamps)) = (LIGHT, lamps) {
+            self.lights.add_lamps(simd, lamps, batch);
         }
         let mut output = Output::<S, LIGHT, GLASS>::new(simd, gradients, &self.lights.of_strips, writer);
         let Some(texture) = &gradients.texture else {

@@ -18,6 +18,7 @@ use crate::render::grid::ROWS;
 use crate::render::masks::{CELL, FIRST_COLUMN, Stamp, bits};
 use crate::render::rect::Rect;
 use crate::render::visibility::draws::{Draw, DrawList};
+use crate::render::visibility::region::Region;
 
 #[derive(Clone, Copy)]
 struct Cell {
@@ -68,6 +69,8 @@ pub struct Claims {
     across: usize,
     /// For each band, which of its cells may have an open sample.
     open_cells: Vec<u128>,
+    /// Whether only some of the tile is wanted. That is then what the level and the background have between them.
+    is_partial: bool,
     touched: Vec<Stamp>,
     level: Vec<Claim>,
     solid: Vec<Claim>,
@@ -78,7 +81,7 @@ pub struct Claims {
 }
 
 impl Claims {
-    pub fn start(&mut self, draws: &DrawList) {
+    pub fn start(&mut self, draws: &DrawList, region: Option<&Region>) {
         for cell in self.touched.drain(..) {
             self.cells[index(self.across, cell)] = Cell::UNTOUCHED;
         }
@@ -86,7 +89,11 @@ impl Claims {
         self.across = draws.tile.width().div_ceil(CELL);
         self.cells.resize(self.cells.len().max(self.across * bands), Cell::UNTOUCHED);
         self.open_cells.clear();
-        self.open_cells.resize(bands, u128::MAX);
+        self.open_cells.resize(bands, if region.is_some() { 0 } else { u128::MAX });
+        for block in region.iter().flat_map(|region| &region.blocks) {
+            self.open_cells[usize::from(block.y) / ROWS] |= 0b1111 << (usize::from(block.x) / CELL);
+        }
+        self.is_partial = region.is_some();
         self.facets.clear();
         self.packs.clear();
         [&mut self.level, &mut self.solid, &mut self.glass].into_iter().for_each(Vec::clear);
@@ -240,7 +247,8 @@ impl Claims {
         let (frame, draws) = scenery;
         let whole = stamp_of(draws.tile.relative_to(draws.tile), stamp.x.into(), stamp.y.into());
         let cell = &mut self.cells[index(self.across, stamp)];
-        (cell.state, cell.open) = (State::Tested, whole.bits);
+        let wanted = if self.is_partial { self.level_index.held(simd, draws, stamp) } else { whole.bits };
+        (cell.state, cell.open) = (State::Tested, wanted);
         self.touched.push(whole);
         self.level_index.for_each(
             simd,

@@ -85,6 +85,17 @@ impl LevelIndex {
         }
     }
 
+    /// The samples of a cell that any draw has, the background's too.
+    #[inline(always)]
+    pub fn held<S: Simd>(&self, simd: S, draws: &DrawList, cell: Stamp) -> u64 {
+        let (mut bits, mut index) = (0, self.firsts[self.place(cell.x, cell.y)] as usize);
+        while let Some(link) = self.links.get(index) {
+            bits |= draws.blocks[index].stamps(simd)[usize::from(cell.x) % COLUMNS / CELL].bits;
+            index = link.next as usize;
+        }
+        bits
+    }
+
     /// Takes from each draw in a cell the samples that `lost` names for it.
     #[inline(always)]
     pub fn remove<S: Simd>(&self, simd: S, draws: &mut DrawList, cell: Stamp, lost: impl Fn(&Draw) -> u64) {

@@ -19,7 +19,7 @@ const BANDS: usize = 4;
 /// The most cells that it can touch.
 pub const STAMPS: usize = 2 * (BANDS + 1);
 
-/// A cluster's vertices on screen: `x`, `y`, and a nearness that is negative before the near plane.
+/// A cluster's vertices on screen: `x`, `y`, and a nearness that is negative if it is clipped.
 pub struct Corners([[f64; 4]; 256]);
 
 impl Default for Corners {
@@ -40,7 +40,8 @@ impl Corners {
         for (corner, &vertex) in self.0.iter_mut().zip(vertices) {
             let position = positions[vertex as usize];
             let seen = x_axis * position.x + y_axis * position.y + z_axis * position.z + origin;
-            *corner = if seen[3] >= projector.lens.near { (seen / seen[3] + centre).to_array() } else { [-1.0; 4] };
+            let is_unclipped = projector.lens.is_unclipped(DVec3::new(seen[0], seen[1], seen[3]));
+            *corner = if is_unclipped { (seen / seen[3] + centre).to_array() } else { [-1.0; 4] };
         }
     }
 
@@ -80,7 +81,7 @@ pub struct Group<S: Simd> {
     top: i32x8<S>,
     right: i32x8<S>,
     bottom: i32x8<S>,
-    /// Those that reach past the near plane. Nothing else here holds for them.
+    /// Those that need clipping. Nothing else here holds for them.
     pub clipped: u64,
     pub in_window: u64,
     pub small: u64,

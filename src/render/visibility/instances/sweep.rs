@@ -18,6 +18,7 @@ use crate::render::frame::Frame;
 use crate::render::rect::Rect;
 use crate::render::view::BoxProjector;
 use crate::render::visibility::draws::DrawList;
+use crate::render::visibility::region::Region;
 use crate::world::bodies::BodyId;
 
 /// Boxes are in f32, so a face may be nearer than its box by this share.
@@ -78,10 +79,10 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// Adds all that is outside the BSP tree to the level's draws.
+    /// Adds all that is outside the BSP tree to the level's draws. With a region, only its samples are wanted.
     #[simd]
-    pub fn add_instances<S: Simd>(&mut self, simd: S, frame: &Frame, draws: &mut DrawList) {
-        let (world, tile) = (frame.world, draws.tile);
+    pub fn add_instances<S: Simd>(&mut self, simd: S, frame: &Frame, draws: &mut DrawList, region: Option<&Region>) {
+        let (world, tile) = (frame.world, draws.window);
         let has_wires = world.assets.has_wires || world.level.clusters.as_ref().is_some_and(|level| level.has_wires);
         let standing = &world.instances.index;
         let standing_boxes = frame.view.projector(&DAffine3::IDENTITY).for_boxes(standing.bvh.origin, has_wires);
@@ -99,7 +100,7 @@ impl Sweep {
             return;
         }
 
-        self.claims.start(draws);
+        self.claims.start(draws, region);
         let margin = 1.0 + DEPTH_MARGIN + if has_wires { wire_lift(&frame.view.lens) } else { 0.0 };
         while let Some(Waiting { depth, rect, what }) = self.waiting.pop() {
             let scenery = (frame, &*draws);

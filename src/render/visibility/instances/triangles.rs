@@ -205,6 +205,9 @@ impl<'a> Claimant<'a> {
     #[inline(always)]
     fn claim<S: Simd>(&mut self, simd: S, scenery: Scenery<'a>, claims: &mut Claims, mut stamp: Stamp) {
         let (frame, draws) = scenery;
+        if !frame.sees(|| self.facet.basis) {
+            return;
+        }
         stamp.bits = claims.contest(simd, scenery, &self.facet, stamp);
         if stamp.bits != 0 && !self.is_opaque {
             let opacity = match &mut self.opacity {

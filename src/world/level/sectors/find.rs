@@ -149,6 +149,7 @@ impl Cells<'_> {
                             < SLIVER * polygon::bounds(&ring).size().length_squared(),
                         to: rooms[side.opposite()],
                         ring,
+                        doors: Box::default(),
                     };
                     self.uncovered(&ring, near.map(|&(ring, normal, _)| (ring, normal)))
                         .into_iter()

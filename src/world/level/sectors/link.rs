@@ -33,7 +33,8 @@ pub fn link(scene: &Scene, faces: &Faces, groups: &[Group], near: f64) -> (Optio
         let room = &mut rooms[portal.from];
         room.bounds = room.bounds.union(polygon::bounds(&portal.corners));
         room.openings.extend(flat_parts(&portal.corners).into_iter().filter_map(|ring| {
-            Some(Opening { plane: polygon::plane(&ring)?, two_way: false, sliver: false, to: portal.to as u32, ring })
+            let (plane, to) = (polygon::plane(&ring)?, portal.to as u32);
+            Some(Opening { plane, two_way: false, sliver: false, to, ring, doors: Box::default() })
         }));
     }
     let shells: Vec<Shell> =

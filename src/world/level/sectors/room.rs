@@ -1,6 +1,7 @@
 //! One sector, and its portals.
 
 use crate::geometry::{Bounds, Plane, Ring};
+use crate::scene::ObjectId;
 
 #[derive(Default)]
 pub struct Room {
@@ -21,4 +22,6 @@ pub struct Opening {
     pub sliver: bool,
     pub to: u32,
     pub ring: Ring,
+    /// The doors that cover it between them, when all are shut.
+    pub doors: Box<[ObjectId]>,
 }
