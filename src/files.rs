@@ -6,8 +6,6 @@ use std::fs;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
-
 use crate::error::{Error, Result, bail};
 use crate::limits;
 
@@ -70,9 +68,10 @@ pub fn refuse_own<'a>(
 ///
 /// # Errors
 /// If it cannot be written. What was there before is then still there.
+#[cfg(not(target_arch = "wasm32"))]
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
-        let mut file = AtomicWriteFile::open(make_way(path)?)?;
+        let mut file = atomic_write_file::AtomicWriteFile::open(make_way(path)?)?;
         file.write_all(bytes)?;
         Ok(file.commit()?)
     };

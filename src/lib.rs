@@ -24,10 +24,11 @@
 //! objects and [lights](World::add_light). [`World::cast`] and [`World::pick`] say what a ray or a pixel meets, and a
 //! [`Walker`] walks. The example `lantern` is a small game made of these.
 //!
-//! [`Reference`] counts a frame's wrong pixels, and [`teach`] shows how the frame is made. Without the default feature
-//! `app`, the crate brings no window, font or command line.
+//! [`Reference`] counts a frame's wrong pixels, and [`teach`] shows how the frame is made. The feature `viewer` adds the
+//! whole interactive viewer, for any screen. Without that and the default feature `app`, the crate brings no window, font or command line.
 
 mod choices;
+mod clock;
 mod error;
 pub mod files;
 mod geometry;
@@ -38,6 +39,11 @@ mod render;
 pub mod scene;
 mod skipped;
 pub mod teach;
+#[cfg(feature = "viewer")]
+pub mod viewer;
+#[cfg(feature = "web")]
+#[allow(unsafe_code)]
+mod web;
 mod world;
 mod write;
 
@@ -46,6 +52,6 @@ pub use geometry::Bounds;
 pub use glam;
 pub use read::{BUILT_IN, BuiltIn, LoadOptions, Up};
 pub use reference::Reference;
-pub use render::{Engine, Filter, InstructionSet, Renderer, Settings, Splits, Stages, Stats};
+pub use render::{Engine, Filter, InstructionSet, Part, Renderer, Settings, Splits, Stages, Stats};
 pub use scene::{Camera, Pose, Scene};
 pub use world::{Gait, Hit, Steering, Summary, Walker, World};

@@ -60,6 +60,8 @@ pub const TEXELS: usize = 300 << 20;
 pub const TEXELS_READ: usize = 8 * TEXELS;
 /// Pixels along one side of a frame.
 pub const FRAME_SIDE: usize = 8192;
+/// Pixels along one side of a picture that is rendered in parts.
+pub const POSTER_SIDE: usize = 65_536;
 /// Polygons in one frame of the orders that sort them all by depth: `off` and `classic`.
 pub const LISTED: usize = 25_000_000;
 /// Polygons outside the level's BSP tree, in one frame of the textbook renderer.

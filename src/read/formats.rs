@@ -20,9 +20,7 @@ pub fn read(store: &Store, path: &Path, options: &LoadOptions) -> Result<Scene> 
         "wld" => rend386::read_world(&store.text(path)?, store, path),
         "plg" | "fig" => rend386::read_lone(store, path),
         "wad" => doom::read(store, path, options),
-        _ => bail!(
-            Unsupported: "not a kind of file that farside reads: .toml, .obj, .gltf, .glb, .stl, .ply, .lvl, .wld, .plg, .fig or .wad"
-        ),
+        _ => bail!(Unsupported: "not a kind of file that farside reads: .{}", Scene::EXTENSIONS.join(", .")),
     };
     let mut scene = read().map_err(|error| error.in_file(path))?;
     if options.up.map_or(extension == "stl", |up| up == Up::Z) {

@@ -10,6 +10,9 @@ use crate::files;
 use crate::scene::Scene;
 
 impl Scene {
+    /// The kinds of file that can be read. An earlier kind may name a later one as a part.
+    pub const EXTENSIONS: [&str; 11] = ["toml", "wld", "lvl", "gltf", "glb", "obj", "wad", "fig", "plg", "ply", "stl"];
+
     /// Reads a level: a file, by its extension, or else one of the [`BUILT_IN`](crate::BUILT_IN) levels, by its name.
     ///
     /// # Errors

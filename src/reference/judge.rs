@@ -27,7 +27,7 @@ const BEAM: usize = 4 * CELL;
 #[derive(Default)]
 pub struct Reference {
     memory: FrameMemory,
-    order: Order,
+    pub(crate) order: Order,
     tiles: Tiles<Judge>,
     verdicts: Vec<Verdict>,
 }

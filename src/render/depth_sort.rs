@@ -2,6 +2,8 @@
 //!
 //! `off` has one list. `classic` has one for each leaf and each plane of its tree, and takes them in the tree's order.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -16,6 +18,7 @@ use crate::limits;
 use crate::scene::{DepthType, SortKey};
 use crate::world::bodies::{Body, BodyId, Surface};
 use crate::world::layer::Layer;
+use crate::world::level::classic::ClassicTree;
 
 /// Fewer polygons than this are sorted on one thread.
 const PARALLEL_POLYGONS: usize = 50_000;
@@ -72,6 +75,8 @@ impl<'a> Sighted<'a> {
 
 #[derive(Default)]
 pub struct DepthSort {
+    /// A tree for the classic order, in place of the level's own.
+    pub planes: Option<Arc<ClassicTree>>,
     keyed: Vec<(Key, Entry)>,
     /// Each classic list's place in the painting order.
     ranks: Vec<u32>,
@@ -81,7 +86,9 @@ pub struct DepthSort {
 impl DepthSort {
     pub fn sort(&mut self, frame: &Frame, list: &mut List) -> Result<()> {
         let level = &frame.world.level;
-        let classic = (frame.settings.splits == Splits::Classic).then(|| level.classic());
+        let planes = self.planes.clone();
+        let classic =
+            (frame.settings.splits == Splits::Classic).then(|| planes.as_deref().unwrap_or_else(|| level.classic()));
         if let Some(tree) = classic {
             tree.rank(frame.view.eye, &mut self.ranks);
         }

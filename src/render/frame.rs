@@ -29,6 +29,15 @@ use crate::world::snapshot::Snapshot;
 /// Black and white both stand out from it.
 const BACKGROUND: u32 = 0x58_5e_6a;
 
+/// Where a frame is in a larger picture, such as a poster.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Part {
+    /// The width and the height of the whole.
+    pub whole: [usize; 2],
+    /// The frame's top left pixel in that. At multiples of 32, no seam shows.
+    pub corner: [usize; 2],
+}
+
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
     pub world: &'a World,
@@ -39,6 +48,7 @@ pub struct Frame<'a> {
     pub view: View,
     /// In rows of pixels, as shading sees it.
     pub pixel_view: View,
+    pub part: Part,
     /// See [`Camera::ambient`].
     pub ambient: Option<f32>,
     /// The sectors that cull, if any do.
@@ -83,16 +93,31 @@ impl FrameMemory {
         settings: &Settings,
         size: [usize; 2],
     ) -> Result<Frame<'a>> {
+        self.cull_part(world, camera, settings, size, Part { whole: size, corner: [0; 2] })
+    }
+
+    pub fn cull_part<'a>(
+        &'a mut self,
+        world: &'a World,
+        camera: &Camera,
+        settings: &Settings,
+        size: [usize; 2],
+        part: Part,
+    ) -> Result<Frame<'a>> {
         let mut time_taken = Duration::ZERO;
         let stopwatch = Stopwatch::start(&mut time_taken);
         check(camera, settings, size)?;
-        let (camera, back) = &camera.by_width(size);
+        limits::check(part.whole[0].max(part.whole[1]), limits::POSTER_SIDE, "pixels a side")?;
+        if (0..2).any(|axis| part.corner[axis].saturating_add(size[axis]) > part.whole[axis]) {
+            bail!("the part reaches outside the whole picture");
+        }
+        let (camera, back) = &camera.by_width(part.whole);
         let near = world.near + back;
         let Self { instructions, snapshot, windows, moving, all_moving, probes } = self;
-        snapshot.take(world, settings.time, camera, size[0]);
+        snapshot.take(world, settings.time, camera, part.whole[0]);
         let bodies = Bodies { world, snapshot };
 
-        let view = View::new(camera, size, near, Grid::new(settings.samples));
+        let view = View::new(camera, size, part, near, Grid::new(settings.samples));
         let sectors = sectors_to_follow(world, settings);
         dispatch!(instructions.level, simd => windows.find(simd, &bodies, sectors, &view));
         let sectors = sectors.filter(|_| windows.is_culling());
@@ -112,7 +137,7 @@ impl FrameMemory {
         probes.clear();
         probes.resize_with(if world.lighting.baked { 1 + bodies.instances().count() } else { 0 }, OnceLock::new);
 
-        let pixel_view = View::new(camera, size, near, Grid::new(1));
+        let pixel_view = View::new(camera, size, part, near, Grid::new(1));
         drop(stopwatch);
         let (settings, instructions) = (*settings, *instructions);
         Ok(Frame {
@@ -122,6 +147,7 @@ impl FrameMemory {
             instructions,
             view,
             pixel_view,
+            part,
             ambient: camera.ambient,
             sectors,
             windows,

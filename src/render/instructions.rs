@@ -22,7 +22,9 @@ impl InstructionSet {
         ];
         #[cfg(target_arch = "aarch64")]
         let known = [("neon", best.as_neon().map(Simd::level))];
-        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+        #[cfg(target_arch = "wasm32")]
+        let known = [(if cfg!(target_feature = "simd128") { "simd128" } else { "portable" }, Some(best))];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64", target_arch = "wasm32")))]
         let known: [(&str, Option<Level>); 0] = [];
         let sets: Vec<Self> =
             known.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect();

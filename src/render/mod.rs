@@ -27,12 +27,14 @@ mod scan;
 mod settings;
 pub(crate) mod shade;
 mod stats;
+pub(crate) mod steps;
 pub(crate) mod textbook;
 mod textbook_fill;
 pub(crate) mod tiles;
 pub(crate) mod view;
 pub(crate) mod visibility;
 
+pub use frame::Part;
 pub use instructions::InstructionSet;
 pub use renderer::Renderer;
 pub use settings::{Engine, Filter, Settings, Splits};

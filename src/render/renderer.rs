@@ -1,9 +1,9 @@
 //! The [`Renderer`], and the frame function.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::depth_sort::DepthSort;
-use super::frame::{Frame, FrameMemory};
+use super::frame::{Frame, FrameMemory, Part};
 use super::instructions::InstructionSet;
 use super::list::List;
 use super::settings::{Engine, Settings, Splits};
@@ -11,6 +11,7 @@ use super::shade::Shaders;
 use super::stats::{Stages, Stats, Stopwatch};
 use super::tiles::{Rows, Tiles};
 use super::{textbook, textbook_fill};
+use crate::clock::Instant;
 use crate::error::Result;
 use crate::scene::Camera;
 use crate::world::World;
@@ -27,9 +28,16 @@ pub struct Renderer {
 
 impl Renderer {
     /// A frame, stage by stage.
-    fn frame(&mut self, world: &World, camera: &Camera, settings: &Settings, pixels: Rows<u32>) -> Result<Stats> {
+    fn frame(
+        &mut self,
+        world: &World,
+        camera: &Camera,
+        settings: &Settings,
+        pixels: Rows<u32>,
+        part: Part,
+    ) -> Result<Stats> {
         // Place the objects, and follow the portals.
-        let frame = self.memory.cull(world, camera, settings, pixels.size)?;
+        let frame = self.memory.cull_part(world, camera, settings, pixels.size, part)?;
         // Put the polygons in order. The fast renderer leaves the exact order to each tile.
         let list = self.order.list(&frame)?;
         Ok(match (settings.engine, list) {
@@ -81,8 +89,38 @@ impl Renderer {
         width: usize,
         stride: usize,
     ) -> Result<Stats> {
+        let pixels = Rows::new(pixels, width, stride)?;
+        let whole = Part { whole: pixels.size, corner: [0; 2] };
+        self.timed_frame(world, camera, settings, pixels, whole)
+    }
+
+    /// Paints one part of a picture that may be larger than any frame, up to
+    /// [`POSTER_SIDE`](crate::limits::POSTER_SIDE).
+    ///
+    /// # Errors
+    /// As for [`render`](Self::render), or if the part reaches outside the whole.
+    pub fn render_part(
+        &mut self,
+        world: &World,
+        camera: &Camera,
+        settings: &Settings,
+        pixels: &mut [u32],
+        width: usize,
+        part: Part,
+    ) -> Result<Stats> {
+        self.timed_frame(world, camera, settings, Rows::new(pixels, width, width)?, part)
+    }
+
+    fn timed_frame(
+        &mut self,
+        world: &World,
+        camera: &Camera,
+        settings: &Settings,
+        pixels: Rows<u32>,
+        part: Part,
+    ) -> Result<Stats> {
         let start = Instant::now();
-        let stats = self.frame(world, camera, settings, Rows::new(pixels, width, stride)?)?;
+        let stats = self.frame(world, camera, settings, pixels, part)?;
         Ok(Stats { total: start.elapsed(), stages: Stages { sort: self.order.time_taken, ..stats.stages }, ..stats })
     }
 
@@ -112,7 +150,7 @@ impl Order {
         let _stopwatch = Stopwatch::start(&mut self.time_taken);
         match (frame.settings.splits, frame.settings.engine) {
             (Splits::Exact, Engine::Fast) => return Ok(None),
-            (Splits::Exact, Engine::Textbook) => textbook::list_polygons(frame, None, &mut self.list)?,
+            (Splits::Exact, Engine::Textbook) => textbook::list_polygons(frame, None, &mut self.list, &mut drop)?,
             (Splits::Off | Splits::Classic, _) => self.depth_sort.sort(frame, &mut self.list)?,
         }
         Ok(Some(&self.list))

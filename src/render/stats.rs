@@ -1,7 +1,9 @@
 //! What a frame drew, and where its time went.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::clock::Instant;
 
 /// Counts and times of one frame.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -12,19 +12,19 @@ use glam::{DAffine3, DVec3};
 
 use super::frame::Frame;
 use super::list::List;
+use super::steps::{Observer, Sight, Step};
 use super::view::Outline;
 use crate::error::Result;
 use crate::geometry::{Bounds, Location, Partition, Piece, Plane, Side, partition, polygon, tolerance};
 use crate::limits;
 use crate::world::bodies::{BodyId, Surface};
 use crate::world::level::sectors::Sectors;
-use crate::world::snapshot::Snapshot;
 
 /// Steps 1 to 3: lists the polygons that may show, far to near. A view in a mirror starts within a box, and not at its eye.
-pub fn list_polygons(frame: &Frame, start: Option<Bounds>, list: &mut List) -> Result<()> {
+pub fn list_polygons(frame: &Frame, start: Option<Bounds>, list: &mut List, tell: Observer) -> Result<()> {
     let level = &frame.world.level;
-    let is_seen = groups_seen_through_portals(frame, start);
-    list_far_to_near(frame, &|face| is_seen[level.faces[face as usize].group as usize], list)
+    let is_seen = groups_seen_through_portals(frame, start, tell);
+    list_far_to_near(frame, &|face| is_seen[level.faces[face as usize].group as usize], list, tell)
 }
 
 // ---------------------------------------------------------------------------------------------------------------------
@@ -37,64 +37,77 @@ const LONGEST_CHAIN: usize = 200;
 /// For each of the level's groups of faces, whether it is in a sector that can be seen.
 ///
 /// Only the sectors that a level names are followed here. Without any, everything is drawn.
-fn groups_seen_through_portals(frame: &Frame, start: Option<Bounds>) -> Vec<bool> {
+fn groups_seen_through_portals(frame: &Frame, start: Option<Bounds>, tell: Observer) -> Vec<bool> {
     let level = &frame.world.level;
-    let everything = vec![true; level.groups.len()];
-    let Some(sectors) = level.named_sectors.as_ref().filter(|_| frame.settings.portals) else { return everything };
-    let mut eye_sectors = Vec::new();
-    sectors.locate(&level.faces, start.map_or(frame.view.eye, |start| start.centre()), &mut eye_sectors);
-    if let Some(start) = start.filter(|_| !eye_sectors.is_empty()) {
-        eye_sectors =
-            (0..).zip(&sectors.rooms).filter(|(_, room)| room.bounds.touches(&start)).map(|(room, _)| room).collect();
+    let mut is_seen = vec![false; level.groups.len()];
+    let mut is_culled = false;
+    if let Some(sectors) = level.named_sectors.as_ref().filter(|_| frame.settings.portals) {
+        let first_sectors = first_sectors(frame, sectors, start);
+        let mut recursion =
+            Recursion { frame, sectors, is_seen: &mut is_seen, chain: Vec::new(), portals: 0, gave_up: false, tell };
+        for &sector in &first_sectors {
+            (recursion.tell)(Step::Start { sector });
+            recursion.look_into(sector, &frame.view.frustum(frame.view.frame));
+        }
+        is_culled = !first_sectors.is_empty() && !recursion.gave_up;
     }
-
-    let is_seen = vec![false; level.groups.len()];
-    let snapshot = frame.bodies.snapshot;
-    let mut sight =
-        Sight { sectors, snapshot, eye: frame.view.eye, is_seen, chain: Vec::new(), portals: 0, gave_up: false };
-    for &sector in &eye_sectors {
-        sight.look_into(sector, &frame.view.frustum(frame.view.frame));
+    if !is_culled {
+        tell(Step::NoPortals);
+        is_seen.fill(true);
     }
-    if eye_sectors.is_empty() || sight.gave_up { everything } else { sight.is_seen }
+    is_seen
 }
 
-struct Sight<'a> {
+/// The eye's sectors, or those that a box touches.
+fn first_sectors(frame: &Frame, sectors: &Sectors, start: Option<Bounds>) -> Vec<u32> {
+    let mut holding = Vec::new();
+    sectors.locate(&frame.world.level.faces, start.map_or(frame.view.eye, |start| start.centre()), &mut holding);
+    let Some(start) = start.filter(|_| !holding.is_empty()) else { return holding };
+    (0..).zip(&sectors.rooms).filter(|(_, room)| room.bounds.touches(&start)).map(|(sector, _)| sector).collect()
+}
+
+struct Recursion<'a> {
+    frame: &'a Frame<'a>,
     sectors: &'a Sectors,
-    snapshot: &'a Snapshot,
-    eye: DVec3,
-    is_seen: Vec<bool>,
+    is_seen: &'a mut [bool],
     /// The portals that are being looked through, each as a sector and its number there.
     chain: Vec<(u32, usize)>,
     portals: usize,
     gave_up: bool,
+    tell: Observer<'a>,
 }
 
-impl Sight<'_> {
+impl Recursion<'_> {
     /// The portal recursion.
     fn look_into(&mut self, sector: u32, frustum: &[Plane]) {
-        let room = &self.sectors.rooms[sector as usize];
+        let (room, eye) = (&self.sectors.rooms[sector as usize], self.frame.view.eye);
         room.units.iter().for_each(|&group| self.is_seen[group as usize] = true);
         // Through a gap in a sector's walls, anything might be seen.
         self.gave_up |= room.leaks || self.portals > MOST_PORTALS || self.chain.len() > LONGEST_CHAIN;
 
         for (number, portal) in room.openings.iter().enumerate() {
-            let height = portal.plane.distance(self.eye);
-            let is_in_doorway = height.abs() <= self.sectors.reach;
-            let faces_away = height < 0.0 && !portal.two_way && !is_in_doorway;
-            let is_shut = self.snapshot.places.are_shut(&portal.doors);
-            if self.gave_up || is_shut || faces_away || self.chain.contains(&(sector, number)) {
+            if self.gave_up || self.chain.contains(&(sector, number)) {
                 continue;
             }
+            let height = portal.plane.distance(eye);
+            let is_in_doorway = height.abs() <= self.sectors.reach;
             // The part of the portal within the frustum is all that shows of the next sector.
-            let narrower = match polygon::within(&portal.ring, frustum.iter().copied(), 0.0) {
-                _ if is_in_doorway => frustum.to_vec(),
-                Some(opening) => frustum_through(self.eye, &opening),
-                None => continue,
+            let opening = polygon::within(&portal.ring, frustum.iter().copied(), 0.0);
+            let sight = match opening {
+                _ if height < 0.0 && !portal.two_way && !is_in_doorway => Sight::FacesAway,
+                None if !is_in_doorway => Sight::OutOfView,
+                _ if self.frame.bodies.snapshot.places.are_shut(&portal.doors) => Sight::Shut,
+                _ => Sight::Through,
             };
-            self.portals += 1;
-            self.chain.push((sector, number));
-            self.look_into(portal.to, &narrower);
-            self.chain.pop();
+            let ring = opening.unwrap_or_else(|| portal.ring.clone());
+            (self.tell)(Step::Portal { from: sector, to: portal.to, ring: ring.clone(), sight });
+            if sight == Sight::Through {
+                let narrower = if is_in_doorway { frustum.to_vec() } else { frustum_through(eye, &ring) };
+                self.portals += 1;
+                self.chain.push((sector, number));
+                self.look_into(portal.to, &narrower);
+                self.chain.pop();
+            }
         }
     }
 }
@@ -129,12 +142,12 @@ struct LooseFace {
 }
 
 /// Lists, far to near, the instances and those of the level's faces that `is_wanted` names.
-pub fn list_far_to_near(frame: &Frame, is_wanted: &dyn Fn(u32) -> bool, list: &mut List) -> Result<()> {
+pub fn list_far_to_near(frame: &Frame, is_wanted: &dyn Fn(u32) -> bool, list: &mut List, tell: Observer) -> Result<()> {
     list.clear();
     let frustum = frame.view.frustum(frame.view.frame);
     let loose = loose_polygons(frame, &frustum, is_wanted)?;
     let thickness = tolerance::cut(&frame.world.bounds().union(Bounds::around([frame.view.eye])));
-    Walk { frame, frustum, is_wanted, thickness, steps: 0, outline: Outline::default(), list }.walk(0, loose)
+    Walk { frame, frustum, is_wanted, thickness, steps: 0, outline: Outline::default(), list, tell }.walk(0, loose)
 }
 
 struct Walk<'a> {
@@ -145,26 +158,35 @@ struct Walk<'a> {
     steps: usize,
     outline: Outline,
     list: &'a mut List,
+    tell: Observer<'a>,
 }
 
 impl Walk<'_> {
     /// The BSP walk. Nothing on the far side of a plane can hide anything on the eye's side, so the far side goes first.
-    fn walk(&mut self, node: u32, loose: Vec<Loose>) -> Result<()> {
+    fn walk(&mut self, index: u32, loose: Vec<Loose>) -> Result<()> {
         let tree = &self.frame.world.level.bsp;
-        let in_view = tree.nodes.get(node as usize).filter(|node| tree.bounds(node).is_within(&self.frustum));
-        let Some(node) = in_view else { return self.walk_loose(loose, 0) };
+        let in_view = tree.nodes.get(index as usize).filter(|node| tree.bounds(node).is_within(&self.frustum));
+        let Some(node) = in_view else {
+            self.walk_loose(loose, 0)?;
+            (self.tell)(Step::Objects { listed: self.list.entries.len() });
+            return Ok(());
+        };
         let near = node.plane.side(self.frame.view.eye);
         let far = near.opposite();
         let Partition { mut sides, on, .. } = self.divide(loose, &node.plane, node.has_fragments())?;
 
+        (self.tell)(Step::Plane { node: index, near });
         self.walk(node.children[far], std::mem::take(&mut sides[far]))?;
 
         let fragments = tree.seen_from(node, near).iter().filter(|fragment| (self.is_wanted)(fragment.face));
         let own =
             fragments.map(|part| (Surface { body: BodyId::LEVEL, face: part.face, side: part.side }, tree.ring(part)));
         self.add_coplanar(own.chain(on.iter().map(|piece| (piece.of.surface, &piece.ring[..]))).collect());
+        (self.tell)(Step::InPlane { node: index, near, listed: self.list.entries.len() });
 
-        self.walk(node.children[near], std::mem::take(&mut sides[near]))
+        self.walk(node.children[near], std::mem::take(&mut sides[near]))?;
+        (self.tell)(Step::Done);
+        Ok(())
     }
 
     /// The same walk below the tree's leaves, where the planes are chosen on the way.

@@ -102,7 +102,7 @@ fn look_through(frame: &Frame, entry: &Entry, rect: Rect) -> Result<Option<Canva
     let (mut nested, mut list) = (gate.frame(frame), List::default());
     nested.view.frame = rect.padded(1);
     let ring = frame.bodies.get(entry.surface.body).ring_in_world(entry.surface.face as usize);
-    list_polygons(&nested, Some(gate.exit(&ring)), &mut list)?;
+    list_polygons(&nested, Some(gate.exit(&ring)), &mut list, &mut drop)?;
     paint_view(&nested, &list, rect).map(Some)
 }
 

@@ -6,6 +6,7 @@
 use fearless_simd::{f32x8, f64x4, mask32x8, prelude::*};
 use glam::{DAffine3, DMat3, DVec2, DVec3, Mat3, Vec2, Vec3, Vec4, dvec2, dvec3};
 
+use super::frame::Part;
 use super::grid::Grid;
 use super::rect::Rect;
 use crate::geometry::{CompactBox, Plane, polygon};
@@ -74,10 +75,11 @@ impl Lens {
 }
 
 impl View {
-    pub fn new(camera: &Camera, [width, height]: [usize; 2], near: f64, grid: &'static Grid) -> Self {
+    pub fn new(camera: &Camera, [width, height]: [usize; 2], part: Part, near: f64, grid: &'static Grid) -> Self {
         let pixel = dvec2(1.0, grid.samples as f64);
-        let focal = camera.focal_length(width) * pixel;
-        let centre = (dvec2(width as f64 * (0.5 + camera.shift), height as f64 * 0.5) - SAMPLE_OFFSET) * pixel;
+        let [whole, corner] = [part.whole, part.corner].map(|pair| DVec2::from(pair.map(|pixels| pixels as f64)));
+        let focal = camera.focal_length(part.whole[0]) * pixel;
+        let centre = (whole * dvec2(0.5 + camera.shift, 0.5) - corner - SAMPLE_OFFSET) * pixel;
         let turn = DMat3::from_quat(camera.pose.rotation().inverse());
         Self {
             eye: camera.pose.position,

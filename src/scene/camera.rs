@@ -225,6 +225,12 @@ impl CameraPath {
         Self { frames }
     }
 
+    /// At most so many of its frames, spread evenly.
+    pub fn spread(&self, count: usize) -> impl Iterator<Item = (f64, Pose)> {
+        let count = count.min(self.frames.len());
+        (0..count).map(move |frame| self.frames[(frame as u64 * self.frames.len() as u64 / count as u64) as usize])
+    }
+
     /// From its first frame's time to its last's.
     pub fn times(&self) -> std::ops::Range<f64> {
         let time = |frame: Option<&(f64, Pose)>| frame.map_or(0.0, |&(time, _)| time);

@@ -77,6 +77,8 @@ pub struct Scene {
     pub splits: Vec<Split>,
     /// Names for the spaces between those planes.
     pub areas: Vec<Area>,
+    /// What placing such planes should achieve.
+    pub puzzle: Option<Puzzle>,
     /// Lights.
     pub lighting: Lighting,
     /// Lights that move, flicker or cast the shadows of what moves.
@@ -124,12 +126,30 @@ pub struct Portal {
 }
 
 /// A splitting plane. Its point also says which part of the tree it divides.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Split {
     /// A point on the plane.
     pub point: DVec3,
     /// Its normal, of any length.
     pub normal: DVec3,
+    /// Whether each of the level's polygons that lies in it goes onto it, whatever object that is a part of.
+    pub takes_polygons: bool,
+}
+
+/// A task for the plane editor.
+#[derive(Debug, Clone, Default, PartialEq, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Puzzle {
+    /// What to do.
+    pub task: String,
+    /// Shown on request.
+    pub hint: String,
+    /// What there was to learn, shown once it is solved.
+    pub moral: String,
+    /// Par: the planes that it takes.
+    pub planes: usize,
+    /// Par: the wrong pixels in a million that are then left.
+    pub wrong: f64,
 }
 
 /// A name for the space between splitting planes that holds a point.

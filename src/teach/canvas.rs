@@ -1,9 +1,13 @@
 //! Drawing on a finished frame.
 
 use glam::{DVec2, Vec3, dvec2};
+use rayon::prelude::*;
 
 use crate::geometry::polygon;
 use crate::scene::Texture;
+
+/// The colour that marks wrong pixels.
+pub(crate) const WRONG: u32 = 0xff_00e0;
 
 /// A frame to draw on. Colours are `0xRRGGBB`, and whatever falls outside is left out.
 pub struct Canvas<'a> {
@@ -21,13 +25,13 @@ pub fn mix(from: u32, to: u32, share: u32) -> u32 {
 }
 
 /// A bright colour, once round the wheel from red as `turn` goes from 0 to 1.
-pub(super) fn hue(turn: f64) -> u32 {
+pub(crate) fn hue(turn: f64) -> u32 {
     let wave = (Vec3::new(0.0, 2.0 / 3.0, 1.0 / 3.0) + turn.rem_euclid(1.0) as f32).fract() * 6.0 - 3.0;
     Texture::texel((wave.abs() - 1.0).clamp(Vec3::ZERO, Vec3::ONE) * 0.75 + 0.25) & 0xff_ffff
 }
 
 /// A colour for a number, far from those of its neighbours.
-pub(super) fn distinct(number: usize) -> u32 {
+pub(crate) fn distinct(number: usize) -> u32 {
     hue(0.1 + number as f64 * 0.381_966)
 }
 
@@ -56,13 +60,23 @@ impl Canvas<'_> {
         }
     }
 
+    /// Fills it with a smaller frame, whose rows are `width` long, by repeating that one's pixels.
+    pub fn enlarge(&mut self, pixels: &[u32], width: usize) {
+        let (height, own_height) = (pixels.len() / width, self.height());
+        let columns: Vec<usize> = (0..self.width).map(|x| x * width / self.width).collect();
+        self.pixels.par_chunks_mut(self.width).with_min_len(32).enumerate().for_each(|(y, row)| {
+            let from = &pixels[y * height / own_height * width..][..width];
+            row.iter_mut().zip(&columns).for_each(|(pixel, &column)| *pixel = from[column]);
+        });
+    }
+
     /// Paints the wrong pixels magenta, and returns how many there are.
     pub fn mark(&mut self, wrong: &[bool]) -> usize {
         self.pixels
             .iter_mut()
             .zip(wrong)
             .filter(|(_, wrong)| **wrong)
-            .map(|(pixel, _)| *pixel = mix(*pixel, 0xff_00e0, 208))
+            .map(|(pixel, _)| *pixel = mix(*pixel, WRONG, 208))
             .count()
     }
 
@@ -86,12 +100,12 @@ impl Canvas<'_> {
         }
     }
 
-    pub(super) fn outline(&mut self, points: &[DVec2], colour: u32) {
+    pub(crate) fn outline(&mut self, points: &[DVec2], colour: u32) {
         polygon::edges(points).for_each(|(from, to)| self.line(from, to, colour));
     }
 
     /// Tints a convex polygon.
-    pub(super) fn fill(&mut self, points: &[DVec2], colour: u32, share: u32) {
+    pub(crate) fn fill(&mut self, points: &[DVec2], colour: u32, share: u32) {
         let (top, bottom) =
             points.iter().fold((f64::INFINITY, 0.0), |(top, bottom), point| (point.y.min(top), point.y.max(bottom)));
         for row in top.round() as usize..(bottom.round() as usize).min(self.height()) {

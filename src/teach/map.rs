@@ -12,6 +12,8 @@ const SHARE: f64 = 0.62;
 /// It shows at most this many metres from side to side, around the eye.
 const EXTENT: f64 = 80.0;
 
+pub const WALL: u32 = 0xd0_d6e0;
+
 pub fn draw(canvas: &mut Canvas, frame: &Frame) {
     let side = (SHARE * canvas.width.min(canvas.height()) as f64).ceil() as usize;
     let mut pixels = vec![0x10_1318; side * side];
@@ -56,7 +58,7 @@ pub fn draw(canvas: &mut Canvas, frame: &Frame) {
             }
         }
     }
-    walls.iter().for_each(|&face| map.outline(&flat(&level.faces.ring(face)), 0xd0_d6e0));
+    walls.iter().for_each(|&face| map.outline(&flat(&level.faces.ring(face)), WALL));
     let spot = flat(&[eye])[0];
     map.shade((spot - 2.0).to_array().map(|at| at as usize), [5, 5], 0xff_ffff, 256);
     canvas.paste([canvas.width - side, canvas.height() - side], &pixels, side);

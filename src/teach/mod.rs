@@ -1,15 +1,19 @@
 //! Views that show how a frame is made: its polygons, sectors, order, portals, planes and errors; and stereo.
 
-mod canvas;
+pub(crate) mod canvas;
+mod contrast;
+mod legend;
 mod lesson;
 mod map;
-mod overlays;
+pub(crate) mod overlays;
 mod tints;
 mod views;
 
 use glam::DVec3;
 
 pub use canvas::{Canvas, mix};
+pub use contrast::{Contrast, most_contrast};
+pub use legend::{Swatches, legend};
 pub use lesson::{Lesson, Stereo};
 
 pub use crate::scene::View;
@@ -102,17 +106,20 @@ impl Tutor {
         let orders =
             [*settings, Settings { splits: lesson.wipe.map_or(settings.splits, |(splits, _)| splits), ..*settings }];
         let checked = &orders[..1 + usize::from(lesson.wipe.is_some())];
-        let marks = if lesson.errors {
+        let marks = if lesson.errors || lesson.counts {
             self.reference.wrong_pixels(world, camera, checked, [width, height])?
         } else {
             Vec::new()
         };
-        outcome.wrong[0] = marks.first().map(|wrong| canvas.mark(wrong));
+        let count = |canvas: &mut Canvas, wrong: &Vec<bool>| {
+            if lesson.errors { canvas.mark(wrong) } else { wrong.iter().filter(|&&wrong| wrong).count() }
+        };
+        outcome.wrong[0] = marks.first().map(|wrong| count(canvas, wrong));
         if let Some((_, share)) = lesson.wipe {
             self.wiped.resize(width * height, 0);
             let mut other = Canvas { pixels: &mut self.wiped, width };
             self.painter.paint(world, camera, &orders[1], lesson, &mut other)?;
-            outcome.wrong[1] = marks.get(1).map(|wrong| other.mark(wrong));
+            outcome.wrong[1] = marks.get(1).map(|wrong| count(&mut other, wrong));
             let from = ((share * width as f64) as usize).min(width);
             canvas
                 .pixels

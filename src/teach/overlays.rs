@@ -17,10 +17,13 @@ const PLANES: usize = 8;
 /// Planes are drawn within this many metres of the eye, in a level that is larger.
 const NEARBY: f64 = 12.0;
 
+/// The first outline, and the last.
+pub const WIRES: [u32; 2] = [0x18_5878, 0xd8_ffe0];
+
 pub fn wireframe(canvas: &mut Canvas, frame: &Frame, list: &List) {
     canvas.shade([0, 0], [usize::MAX; 2], 0, 176);
     for (from_nearest, entry) in list.entries.iter().rev().enumerate().rev() {
-        let colour = mix(0xd8_ffe0, 0x18_5878, (256 * from_nearest / list.entries.len()) as u32);
+        let colour = mix(WIRES[1], WIRES[0], (256 * from_nearest / list.entries.len()) as u32);
         outline(canvas, frame, list.outline(entry), colour);
     }
 }
@@ -81,7 +84,7 @@ pub fn planes(canvas: &mut Canvas, frame: &Frame) {
 }
 
 /// A tinted polygon with a solid rim. Nothing hides it.
-fn pane(canvas: &mut Canvas, view: &View, ring: &[DVec3], colour: u32, share: u32) {
+pub(crate) fn pane(canvas: &mut Canvas, view: &View, ring: &[DVec3], colour: u32, share: u32) {
     let mut outline = Outline::default();
     if !view.projector(&DAffine3::IDENTITY).project(ring, &mut outline).is_empty() {
         canvas.fill(&outline.points, colour, share);

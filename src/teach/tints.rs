@@ -9,7 +9,7 @@ use crate::render::visibility::{Draw, DrawList};
 use crate::world::bodies::Surface;
 
 /// What has no colour of its own.
-const GREY: u32 = 0xb0_b0b0;
+pub const GREY: u32 = 0xb0_b0b0;
 /// Overdraw beyond this is white.
 const DEEPEST: usize = 10;
 
@@ -70,6 +70,11 @@ pub fn by_count() -> Vec<u32> {
     [0].into_iter().chain(heat).chain([0xff_ffff]).collect()
 }
 
+/// From red for the last polygon painted, at 0, to blue for the first, at 1.
+pub fn of_order(share: f64) -> u32 {
+    hue(0.68 * share)
+}
+
 /// Spreads the colours over the faces that show, so that hidden ones use up none.
 pub fn by_order(frame: &Frame, list: &List, ids: &[u32]) -> Vec<u32> {
     let ordered = || list.entries.iter().rev().map(|entry| frame.bodies.number(entry.surface));
@@ -78,7 +83,7 @@ pub fn by_order(frame: &Frame, list: &List, ids: &[u32]) -> Vec<u32> {
     let near_to_far: Vec<usize> = ordered().filter(|&id| std::mem::take(&mut shows[id])).collect();
     let mut colours = vec![GREY; shows.len()];
     for (place, &id) in near_to_far.iter().enumerate() {
-        colours[id] = hue(0.68 * place as f64 / near_to_far.len() as f64);
+        colours[id] = of_order(place as f64 / near_to_far.len() as f64);
     }
     colours
 }

@@ -1,11 +1,11 @@
 //! Paints one eye's picture in one order, and lays the chosen view over it.
 
 use std::collections::HashSet;
-use std::time::Instant;
 
 use super::canvas::Canvas;
 use super::lesson::Lesson;
 use super::{map, overlays, tints};
+use crate::clock::Instant;
 use crate::error::{ErrorKind, Result};
 use crate::render::frame::{Frame, FrameMemory};
 use crate::render::renderer::Order;
@@ -107,7 +107,7 @@ fn list_all(frame: &Frame, order: &mut Order) -> Result<()> {
     if frame.settings.splits == Splits::Exact {
         let faces = &frame.world.level.faces;
         let can_show = |face: u32| !frame.window_of_face(face, faces[face as usize].group).is_empty();
-        match textbook::list_far_to_near(frame, &can_show, &mut order.list) {
+        match textbook::list_far_to_near(frame, &can_show, &mut order.list, &mut drop) {
             // A forest cut to pieces would teach nothing, so there the whole polygons are shown by depth.
             Err(error) if error.kind() == ErrorKind::Limit => {}
             done => return done,

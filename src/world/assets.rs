@@ -114,6 +114,17 @@ impl Assets {
         self.mipmaps_of[material.index()].map(|mipmap| Some(&self.mipmaps[mipmap? as usize]))
     }
 
+    /// What a material looks like from afar, as `0xRRGGBB`.
+    #[cfg(feature = "viewer")]
+    pub fn mean_colour(&self, material: MaterialId) -> u32 {
+        let spots = [0.1, 0.35, 0.6, 0.85].map(glam::Vec2::splat);
+        let mean = |mipmap: &MipMap| {
+            spots.iter().map(|&uv| Texture::colour(mipmap.texel(uv))).sum::<glam::Vec3>() / spots.len() as f32
+        };
+        Texture::texel(self.mipmap(material).map_or(glam::Vec3::ONE, mean) * self.materials[material].colour)
+            & 0xff_ffff
+    }
+
     pub fn sky(&self) -> Option<&MipMap> {
         Some(&self.mipmaps[self.sky? as usize])
     }

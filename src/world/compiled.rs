@@ -11,7 +11,8 @@ use super::warps::Warps;
 use crate::error::Result;
 use crate::geometry::{Bounds, tolerance};
 use crate::scene::{
-    Area, CameraPath, Cue, Fog, Light, LightId, Lighting, LiveLight, NamedCamera, Object, Scene, Sky, Source,
+    Area, CameraPath, Cue, Fog, Light, LightId, Lighting, LiveLight, Motion, NamedCamera, Object, Puzzle, Scene, Sky,
+    Source,
 };
 
 /// A compiled scene. Any number of renderers can draw it at once, and it can be changed between frames.
@@ -35,6 +36,7 @@ pub struct World {
     cameras: Vec<NamedCamera>,
     tour: Option<CameraPath>,
     cues: Vec<Cue>,
+    puzzle: Option<Puzzle>,
     warnings: Vec<String>,
 }
 
@@ -83,6 +85,7 @@ impl World {
             cameras: scene.cameras,
             tour: scene.tour.map(|tour| warps.fold(tour)),
             cues: scene.cues,
+            puzzle: scene.puzzle,
             warps,
             warnings: [scene.warnings, problems].concat(),
         })
@@ -111,6 +114,26 @@ impl World {
     /// What is said and shown on that, in order of time.
     pub fn cues(&self) -> &[Cue] {
         &self.cues
+    }
+
+    /// Its task for the plane editor.
+    pub fn puzzle(&self) -> Option<&Puzzle> {
+        self.puzzle.as_ref()
+    }
+
+    /// Whether its picture can change with nothing but the time.
+    pub fn is_animated(&self) -> bool {
+        let keeps_time = |motion: &Motion| match motion {
+            Motion::Keys(_) => true,
+            Motion::Door(door) => door.period > 0.0,
+            _ => false,
+        };
+        let changes =
+            |own: &crate::scene::Material| own.cycle.is_some() || own.flow != glam::Vec2::ZERO || own.flicker > 0.0;
+        self.wind != 0.0
+            || self.instances.moving.values().any(|moving| keeps_time(&moving.object.motion))
+            || self.assets.materials.iter().any(changes)
+            || self.live_lights.values().any(|live| live.flicker > 0.0)
     }
 
     /// The name of the area, or else of the sector, that holds a point.

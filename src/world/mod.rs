@@ -13,6 +13,7 @@ pub(crate) mod bodies;
 pub(crate) mod clusters;
 mod compiled;
 mod edit;
+mod fitting;
 pub(crate) mod instances;
 pub(crate) mod layer;
 pub(crate) mod level;

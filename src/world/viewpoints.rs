@@ -1,14 +1,17 @@
 //! Places to look from, for a level that offers none: standpoints inside it, or an orbit round a lone model.
 
+use std::borrow::Cow;
+
 use glam::{DVec2, DVec3, dvec3};
 
 use super::bodies::{Bodies, BodyId};
 use super::compiled::World;
 use super::level::survey::by_area;
 use super::snapshot::Snapshot;
+use crate::error::{Result, bail};
 use crate::geometry::{Bounds, Ring, Side, polygon};
 use crate::limits;
-use crate::scene::{Camera, CameraPath, Pose};
+use crate::scene::{Camera, CameraPath, NamedCamera, Pose};
 
 /// A scene is a level, to be seen from inside, if this share of its surface looks across open space at another.
 const INDOORS: f64 = 0.55;
@@ -23,8 +26,6 @@ const SURVEYED: usize = 8192;
 const EYE_HEIGHT: f64 = 1.6;
 /// Floors tried for each standpoint that is wanted.
 const TRIES: usize = 12;
-/// A lone model is seen through a longer lens, which distorts it less.
-const MODEL_FOV: f64 = 50.0;
 
 /// A face that stands still, in world space.
 struct Patch {
@@ -35,6 +36,9 @@ struct Patch {
 }
 
 impl World {
+    /// The seed of a level's own path wherever figures are taken along it, so that they can be compared.
+    pub const SEED: u64 = 386;
+
     /// Whether this is a place to walk in, and not a thing to look at.
     pub fn is_walkable(&self) -> bool {
         if !self.level.sector_names.is_empty() || self.sky.is_some() {
@@ -108,6 +112,38 @@ impl World {
             .map_or_else(|| self.framed(&self.outline(time), aspect, 30.0), Camera::from)
     }
 
+    /// What a word means as a viewpoint, for a frame of this width over height: a pose, one of the level's cameras, or
+    /// else one of [`SIDES`](Self::SIDES).
+    ///
+    /// # Errors
+    /// If it is none of them.
+    pub fn viewpoint(&self, word: &str, aspect: f64) -> Result<NamedCamera> {
+        if word.contains(',') {
+            return Ok(NamedCamera::new("", word.parse::<Pose>()?));
+        }
+        if let Some(named) = self.cameras().iter().find(|named| named.name.eq_ignore_ascii_case(word)) {
+            return Ok(named.clone());
+        }
+        if let Some(turn) = self.side(word) {
+            return Ok(NamedCamera::new(word, self.fitted(&[turn], aspect, Some(Self::MODEL_FOV), 0.0)[0]));
+        }
+        let own = self.cameras().iter().map(|named| named.name.as_str());
+        let names = own.chain(Self::SIDES.map(|(name, ..)| name)).collect::<Vec<_>>().join(", ");
+        bail!(NotFound: "{word:?} is neither a pose, x,y,z,yaw,pitch, nor one of the level's cameras ({names})")
+    }
+
+    /// So many views, spread evenly over its tour or else over a seeded path, each with its time.
+    pub fn views(&self, count: usize, aspect: f64, seed: u64) -> Vec<(f64, Camera)> {
+        let (path, fov) = match self.tour() {
+            Some(tour) => (Cow::Borrowed(tour), Camera::from(Pose::default()).fov),
+            None => {
+                let (path, fov) = self.wander(count.div_ceil(4), aspect, seed);
+                (Cow::Owned(path), fov)
+            }
+        };
+        path.spread(count).map(|(time, pose)| (time, Camera { fov, ..pose.into() })).collect()
+    }
+
     /// A seeded path of `4 * standpoints` frames: four views from each of so many places on the level's floors.
     /// Round a lone model it is an orbit, for a frame of this width over height. The field of view that suits it comes
     /// second.
@@ -125,7 +161,7 @@ impl World {
             Pose::new(places[frame / 4 % places.len()], turn, 30.0 * random.f64() - 15.0)
         };
         let frames = (0..).map(|frame| f64::from(frame) / CameraPath::RATE).zip((0..frames).map(pose)).collect();
-        (CameraPath { frames }, if places.is_empty() { MODEL_FOV } else { Camera::from(Pose::default()).fov })
+        (CameraPath { frames }, if places.is_empty() { Self::MODEL_FOV } else { Camera::from(Pose::default()).fov })
     }
 
     /// Points at eye height over the floors, larger floors having more.
@@ -176,17 +212,28 @@ impl World {
         (if bounds.is_empty() { self.bounds() } else { bounds }, facing)
     }
 
-    /// The nearest view from this side, a little above, that holds the whole box. A flat thing is seen from its front.
-    fn framed(&self, &(bounds, facing): &(Bounds, DVec3), aspect: f64, yaw: f64) -> Camera {
+    /// The way to look from which a lone model shows best.
+    pub(super) fn best_side(&self) -> Pose {
+        let (bounds, facing) = self.outline(0.0);
+        Self::turned(&bounds, facing, 30.0)
+    }
+
+    /// From this side, and a little above. A flat thing is seen from its front.
+    fn turned(bounds: &Bounds, facing: DVec3, yaw: f64) -> Pose {
         let size = bounds.size();
         let is_flat = size.min_element() < 0.02 * size.max_element() && facing.length() > 1e-3 * size.length_squared();
         let front = Pose::looking_at(if is_flat { facing } else { DVec3::Z }, DVec3::ZERO);
-        let turned = Pose::new(
+        Pose::new(
             DVec3::ZERO,
             front.yaw + if is_flat { yaw - 15.0 } else { yaw },
             (front.pitch - 20.0).clamp(-65.0, 65.0),
-        );
-        let slopes = (MODEL_FOV.to_radians() * 0.5).tan() * DVec2::new(1.0, 1.0 / aspect) * 0.94;
+        )
+    }
+
+    /// The nearest view from this side that holds the whole box.
+    fn framed(&self, &(bounds, facing): &(Bounds, DVec3), aspect: f64, yaw: f64) -> Camera {
+        let (size, turned) = (bounds.size(), Self::turned(&bounds, facing, yaw));
+        let slopes = (Self::MODEL_FOV.to_radians() * 0.5).tan() * DVec2::new(1.0, 1.0 / aspect) * 0.94;
         let needed = (0..8).map(|corner| {
             let signs = DVec3::from(std::array::from_fn(|axis| f64::from(corner >> axis & 1) - 0.5));
             let seen = turned.rotation().inverse() * (size * signs);
@@ -194,6 +241,6 @@ impl World {
         });
         let centre = if bounds.is_empty() { DVec3::ZERO } else { bounds.centre() };
         let position = centre + turned.rotation() * DVec3::Z * needed.fold(1e3 * self.near, f64::max);
-        Camera { fov: MODEL_FOV, ..Pose { position, ..turned }.into() }
+        Camera { fov: Self::MODEL_FOV, ..Pose { position, ..turned }.into() }
     }
 }

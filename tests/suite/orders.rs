@@ -49,7 +49,8 @@ fn classic_paints_the_wall_over_an_object_whose_centre_is_behind_it() {
 
 #[test]
 fn classic_files_an_object_again_when_it_moves() {
-    let mut scene = Scene { splits: vec![Split { point: DVec3::ZERO, normal: DVec3::Z }], ..Scene::default() };
+    let mut scene =
+        Scene { splits: vec![Split { point: DVec3::ZERO, normal: DVec3::Z, ..Split::default() }], ..Scene::default() };
     let (red, blue) = (colour(&mut scene, RED), colour(&mut scene, BLUE));
     scene.add_object(square(2.0, red), Object { filing: Filing::OnSplit(0), ..Object::default() });
     let keys = Keys { position: vec![(0.0, -DVec3::Z), (2.0, DVec3::Z)], ..Keys::default() };

@@ -2,11 +2,19 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use comfy_table::{CellAlignment, presets};
 use farside::{Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+static IS_HUSHED: AtomicBool = AtomicBool::new(false);
+
+/// Stops or starts messages and progress bars. They would spoil a picture in the same terminal.
+pub fn hush(is_hushed: bool) {
+    IS_HUSHED.store(is_hushed, Relaxed);
+}
 
 /// Prints a result. A reader that has gone away, as `head` does, is no error.
 pub fn print(result: impl Display) -> Result<()> {
@@ -24,7 +32,9 @@ pub fn print_json(result: &impl serde::Serialize) -> Result<()> {
 
 /// Prints a message of one line. There is nowhere to report that this failed.
 pub fn say(message: impl Display) {
-    _ = writeln!(io::stderr(), "{}", farside::printable(&message.to_string()));
+    if !IS_HUSHED.load(Relaxed) {
+        _ = writeln!(io::stderr(), "{}", farside::printable(&message.to_string()));
+    }
 }
 
 pub fn warn(warnings: &[String]) {
@@ -33,6 +43,9 @@ pub fn warn(warnings: &[String]) {
 
 /// A bar that shows only on a terminal, and goes when it is dropped.
 pub fn progress(what: &'static str, length: usize) -> ProgressBar {
+    if IS_HUSHED.load(Relaxed) {
+        return ProgressBar::hidden();
+    }
     let style = ProgressStyle::with_template("{spinner} {msg} {wide_bar} {percent:>3}% {elapsed}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar =

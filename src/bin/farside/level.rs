@@ -1,9 +1,11 @@
 //! Loads the level that the command line names.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use farside::{LoadOptions, Result, Scene, World};
+use farside::{LoadOptions, Result, Scene, World, viewer};
+use indicatif::ProgressBar;
 
 use crate::cli::LevelArgs;
 use crate::console;
@@ -15,11 +17,17 @@ const READING: u64 = STEPS / 5;
 pub struct Level {
     /// The file's name and the map's, without any folder.
     pub name: String,
-    pub world: World,
+    pub world: Arc<World>,
     pub files: Vec<PathBuf>,
     pub maps: Vec<String>,
     pub animations: Vec<String>,
     pub load_time: Duration,
+}
+
+impl Level {
+    pub fn for_viewer(&self) -> viewer::Level {
+        viewer::Level { name: self.name.clone(), world: self.world.clone(), maps: self.maps.clone() }
+    }
 }
 
 impl LevelArgs {
@@ -38,7 +46,11 @@ impl LevelArgs {
 
     /// Reads and compiles, without a word of any warnings.
     pub fn compile(&self) -> Result<Level> {
-        let (start, bar) = (Instant::now(), console::progress("reading", STEPS as usize));
+        self.compile_with(&console::progress("reading", STEPS as usize))
+    }
+
+    pub fn compile_with(&self, bar: &ProgressBar) -> Result<Level> {
+        let start = Instant::now();
         let scene = self.read()?;
         bar.inc(READING);
         bar.set_message("building trees");
@@ -50,7 +62,7 @@ impl LevelArgs {
             .map_or(file.to_string(), |first| format!("{file} {}", self.map.as_ref().unwrap_or(first).to_uppercase()));
         Ok(Level {
             name: farside::printable(&name),
-            world: world.map_err(|error| error.in_file(&self.level))?,
+            world: Arc::new(world.map_err(|error| error.in_file(&self.level))?),
             files,
             maps,
             animations,

@@ -3,94 +3,120 @@
 use std::path::{Path, PathBuf};
 
 use farside::scene::{CameraPath, NamedCamera, Projection};
-use farside::teach::Lesson;
-use farside::{Camera, Error, Pose, Result, World};
+use farside::teach::{Lesson, Stereo};
+use farside::{Camera, Pose, Result, World};
 
 use crate::cli::{LessonArgs, RouteArgs};
 use crate::level::Level;
 use crate::size::Size;
 
-/// The seed of a level's own path, so that runs can be compared.
-pub const SEED: u64 = 386;
-/// Metres between a viewer's eyes.
-const EYE_DISTANCE: f64 = 0.065;
-
 #[derive(Clone, Copy)]
 pub struct Shot {
     pub time: f64,
     pub camera: Camera,
-}
-
-/// A pose, or one of the level's cameras by name.
-pub fn viewpoint(world: &World, word: &str) -> Result<NamedCamera> {
-    if word.contains(',') {
-        return Ok(NamedCamera::new("", word.parse::<Pose>()?));
-    }
-    world.cameras().iter().find(|named| named.name.eq_ignore_ascii_case(word)).cloned().ok_or_else(|| {
-        let names: Vec<&str> = world.cameras().iter().map(|named| named.name.as_str()).collect();
-        let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        Error::new(format!("{word:?} is neither a pose, x,y,z,yaw,pitch, nor one of the level's cameras ({known})"))
-    })
-}
-
-/// A lone model is seen as if it were within arm's reach, whatever its size.
-pub fn eye_distance(world: &World, is_walkable: bool) -> f64 {
-    if is_walkable { EYE_DISTANCE } else { world.bounds().size().length() / 30.0 }
+    /// Seconds into the level's tour, if it is from that.
+    pub on_tour: Option<f64>,
 }
 
 impl LessonArgs {
-    pub fn lesson(&self, world: &World, route: &RouteArgs) -> Result<Lesson> {
-        let frozen = self.freeze.as_ref().map(|word| viewpoint(world, word)).transpose()?;
+    pub fn lesson(&self, world: &World, route: &RouteArgs, size: Size) -> Result<Lesson> {
+        let frozen = self.freeze.as_ref().map(|word| route.viewpoint(world, word, size)).transpose()?;
         Ok(Lesson {
             view: self.view,
-            frozen: frozen.map(|named| route.shot(route.time, world.camera_at(&named, route.time)).camera),
-            progress: None,
+            frozen: frozen.map(|named| world.camera_at(&named, route.time)),
             wipe: self.wipe.map(|splits| (splits, 0.5)),
             errors: self.errors,
-            stereo: self.stereo.map(|stereo| (stereo, eye_distance(world, world.is_walkable()))),
+            stereo: self.stereo.map(|stereo| (stereo, Stereo::eye_distance(world))),
+            ..Lesson::default()
         })
     }
 }
 
 impl RouteArgs {
-    /// The one camera that was asked for, or the level's first, at `seconds` after the start.
-    pub fn still(&self, world: &World, size: Size, seconds: f64) -> Result<Shot> {
-        let time = self.time + seconds;
-        let camera = match &self.camera {
-            Some(word) => world.camera_at(&viewpoint(world, word)?, time),
-            None => world.opening_view(size.aspect(), time),
+    /// A pose or a name, through the lens that was asked for.
+    pub fn viewpoint(&self, world: &World, word: &str, size: Size) -> Result<NamedCamera> {
+        if let Some(turn) = world.side(word) {
+            return Ok(NamedCamera::new(word, self.fitted(world, &[turn], size)[0]));
+        }
+        let named = match self.tour_named(world, word) {
+            Some(tour) => NamedCamera::new(word, tour.pose_at(self.time)),
+            None => world.viewpoint(word, size.aspect())?,
         };
-        Ok(self.shot(time, camera))
+        Ok(NamedCamera { camera: self.through_lens(world, named.camera, size), ..named })
+    }
+
+    fn tour_named<'a>(&self, world: &'a World, word: &str) -> Option<&'a CameraPath> {
+        let is_taken = world.cameras().iter().any(|named| named.name.eq_ignore_ascii_case(word));
+        world.tour().filter(|_| word.eq_ignore_ascii_case("tour") && !is_taken)
+    }
+
+    pub fn fitted(&self, world: &World, turns: &[Pose], size: Size) -> Vec<Camera> {
+        world.fitted(turns, size.aspect(), (!self.ortho).then(|| self.fov.unwrap_or(World::MODEL_FOV)), self.time)
+    }
+
+    /// The one camera that was asked for, or the level's first, at `seconds` after the start.
+    pub fn stills(&self, world: &World, size: Size, seconds: impl Iterator<Item = f64>) -> Result<Vec<Shot>> {
+        if let Some(tour) = self.camera.as_ref().and_then(|word| self.tour_named(world, word)) {
+            return Ok(seconds.map(|seconds| self.on_tour(world, tour, self.time + seconds, size)).collect());
+        }
+        let named = match (&self.camera, world.cameras().first()) {
+            (Some(word), _) => self.viewpoint(world, word, size)?,
+            (None, Some(first)) => {
+                NamedCamera { camera: self.through_lens(world, first.camera, size), ..first.clone() }
+            }
+            (None, None) if self.ortho && !world.is_walkable() => self.viewpoint(world, "fit", size)?,
+            (None, None) => {
+                NamedCamera::new("", self.through_lens(world, world.opening_view(size.aspect(), self.time), size))
+            }
+        };
+        let shot = |time: f64| Shot { time, camera: world.camera_at(&named, time), on_tour: None };
+        Ok(seconds.map(|seconds| shot(self.time + seconds)).collect())
+    }
+
+    pub fn still(&self, world: &World, size: Size) -> Result<Shot> {
+        Ok(self.stills(world, size, [0.0].into_iter())?[0])
+    }
+
+    pub fn on_tour(&self, world: &World, tour: &CameraPath, time: f64, size: Size) -> Shot {
+        Shot { time, camera: self.through_lens(world, tour.pose_at(time).into(), size), on_tour: Some(time) }
     }
 
     /// The frames of `--path`, or one of `--camera`, or else `usual` frames of the level's own path.
     pub fn shots(&self, world: &World, size: Size, usual: usize) -> Result<Vec<Shot>> {
         let asked = self.frames.map(|frames| frames as usize);
-        let (path, count, fov) = match (&self.path, &self.camera, world.tour()) {
-            (Some(path), ..) => (CameraPath::load(path)?, asked.unwrap_or(usize::MAX), None),
-            (None, Some(_), _) => {
-                return (0..asked.unwrap_or(1))
-                    .map(|frame| self.still(world, size, frame as f64 / CameraPath::RATE))
-                    .collect();
+        let views = match (&self.path, &self.camera) {
+            (Some(path), _) => CameraPath::load(path)?
+                .spread(asked.unwrap_or(usize::MAX))
+                .map(|(time, pose)| (time, pose.into()))
+                .collect(),
+            (None, Some(_)) => {
+                return self.stills(world, size, (0..asked.unwrap_or(1)).map(|frame| frame as f64 / CameraPath::RATE));
             }
-            (None, None, Some(tour)) => (tour.clone(), asked.unwrap_or(usual), None),
-            (None, None, None) => {
-                let count = asked.unwrap_or(usual);
-                let (path, fov) = world.wander(count.div_ceil(4), size.aspect(), SEED);
-                (path, count, Some(fov))
-            }
+            (None, None) => world.views(asked.unwrap_or(usual), size.aspect(), World::SEED),
         };
-        let count = count.min(path.frames.len());
-        let frames = (0..count).map(|frame| path.frames[frame * path.frames.len() / count]);
-        Ok(frames
-            .map(|(time, pose)| {
-                self.shot(self.time + time, Camera { fov: fov.unwrap_or(Camera::from(pose).fov), ..pose.into() })
-            })
-            .collect())
+        let is_tour = self.path.is_none() && world.tour().is_some();
+        let shot = |(time, camera)| Shot {
+            time: self.time + time,
+            camera: self.through_lens(world, camera, size),
+            on_tour: is_tour.then_some(time),
+        };
+        Ok(views.into_iter().map(shot).collect())
     }
 
-    pub fn shot(&self, time: f64, camera: Camera) -> Shot {
-        Shot { time, camera: self.fov.map_or(camera, |fov| Camera { fov, projection: Projection::ByWidth, ..camera }) }
+    /// With `--fov` or `--ortho`. Without perspective, the middle of the world stays as large as it was.
+    pub fn through_lens(&self, world: &World, camera: Camera, size: Size) -> Camera {
+        let distance =
+            camera.pose.position.distance(world.bounds().centre()).max(0.05 * world.bounds().size().length());
+        let height = distance
+            / camera.focal_length(1)
+            / if camera.projection == Projection::ByWidth { size.aspect() } else { 1.0 };
+        match (self.fov, camera.projection) {
+            (Some(fov), _) => Camera { fov, projection: Projection::ByWidth, ..camera },
+            (None, Projection::ByWidth | Projection::ByHeight) if self.ortho => {
+                Camera { projection: Projection::Parallel { height }, ..camera }
+            }
+            (None, _) => camera,
+        }
     }
 
     /// Refuses outputs that would replace the level's files, the path or the other input.

@@ -17,6 +17,11 @@ impl Size {
         self.0[0] * self.0[1]
     }
 
+    /// Whether it is too large for one frame.
+    pub fn is_poster(self) -> bool {
+        self.0.iter().any(|&side| side > limits::FRAME_SIDE)
+    }
+
     pub fn aspect(self) -> f64 {
         self.0[0] as f64 / self.0[1] as f64
     }
@@ -26,10 +31,10 @@ impl FromStr for Size {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let side = |word: &str| word.trim().parse().ok().filter(|side| (1..=limits::FRAME_SIDE).contains(side));
+        let side = |word: &str| word.trim().parse().ok().filter(|side| (1..=limits::POSTER_SIDE).contains(side));
         let size =
             text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(Self([side(width)?, side(height)?])));
-        size.ok_or_else(|| format!("a size is WxH, with each side from 1 to the limit of {}", limits::FRAME_SIDE))
+        size.ok_or_else(|| format!("a size is WxH, with each side from 1 to the limit of {}", limits::POSTER_SIDE))
     }
 }
 

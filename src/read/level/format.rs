@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use crate::limits::check_number;
 use crate::read::patterns::Pattern;
-use crate::scene::{Cue, SortKey, Texture};
+use crate::scene::{Cue, Puzzle, SortKey, Texture};
 
 /// A name that refers to something else in the file.
 pub type Name = Spanned<String>;
@@ -43,6 +43,7 @@ pub struct File {
     #[serde(default)]
     pub camera: Vec<Spanned<Camera>>,
     pub tour: Option<Spanned<Tour>>,
+    pub puzzle: Option<Puzzle>,
 }
 
 #[derive(Deserialize)]
@@ -200,6 +201,8 @@ pub struct Split {
     pub name: Option<String>,
     pub at: Point3,
     pub normal: Point3,
+    #[serde(default)]
+    pub takes_polygons: bool,
 }
 
 #[derive(Deserialize)]

@@ -21,8 +21,10 @@ impl Level<'_> {
             (Some(sun), None, _) if sun.get() != DVec3::ZERO => Source::Sun { direction: sun.get() },
             (None, at, range) if range > 0.0 => Source::Lamp { position: at.map_or(DVec3::ZERO, |at| at.get()), range },
             _ => {
-                return self
-                    .fault(entry, "a light has either `sun`, the direction towards it, or `at` and a positive `range`");
+                return self.fault(
+                    entry,
+                    "a light has either `sun`, the direction towards it, or `at` and a positive `range`",
+                );
             }
         };
         let strength = written.strength.map_or(1.0, |strength| strength.0 as f32);

@@ -114,9 +114,14 @@ impl Level<'_> {
             if split.normal.get() == DVec3::ZERO {
                 return self.fault(entry, "a split's normal cannot be zero");
             }
-            self.scene.splits.push(Split { point: split.at.get(), normal: split.normal.get() });
+            self.scene.splits.push(Split {
+                point: split.at.get(),
+                normal: split.normal.get(),
+                takes_polygons: split.takes_polygons,
+            });
             self.splits.extend(split.name.as_deref().map(|name| (name, index)));
         }
+        self.scene.puzzle.clone_from(&self.file.puzzle);
         self.scene.areas =
             self.file.area.iter().map(|area| Area { name: area.name.clone(), point: area.at.get() }).collect();
         Ok(())

@@ -133,7 +133,7 @@ impl Reader<'_> {
                     bail!("this split has no normal");
                 }
                 self.state.split = Some(self.model.splits.len());
-                self.model.splits.push(Split { point, normal });
+                self.model.splits.push(Split { point, normal, takes_polygons: false });
             }
             "endsplits" => self.state.split = None,
             "area" => {

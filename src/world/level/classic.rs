@@ -20,12 +20,20 @@ const LARGE: f32 = 2e-4;
 struct List {
     /// The plane, and the index of the list in front of it. The one behind is next.
     split: Option<(Plane, usize)>,
+    /// See [`Split::takes_polygons`].
+    takes_polygons: bool,
+}
+
+impl List {
+    const LEAF: Self = Self { split: None, takes_polygons: false };
 }
 
 pub struct ClassicTree {
     lists: Vec<List>,
-    /// The list of each of the scene's splits.
-    of_split: Vec<usize>,
+    /// The list of each of the planes that were placed.
+    pub of_plane: Vec<usize>,
+    /// For each of the scene's own splits that is among those, the same.
+    of_split: Vec<Option<usize>>,
     /// The list of each of the level's faces.
     pub of_face: Vec<u32>,
 }
@@ -33,24 +41,44 @@ pub struct ClassicTree {
 impl ClassicTree {
     /// Inserts the scene's planes in order or, if it has none, chooses some along its large walls.
     pub fn new(splits: &[Split], faces: &Faces, groups: &[Group]) -> Self {
-        let mut tree = Self { lists: vec![List { split: None }], of_split: Vec::new(), of_face: Vec::new() };
-        for split in splits {
-            let leaf = tree.leaf(split.point);
-            tree.divide(leaf, Plane::through(split.point, split.normal.normalize_or(DVec3::X)));
-            tree.of_split.push(leaf);
-        }
+        let mut tree = Self::of_planes(splits.iter().zip((0..).map(Some)));
         if splits.is_empty() {
             let loose = groups.iter().filter(|group| group.filing == Filing::Polygons);
             tree.choose_planes(0, faces, loose.flat_map(|group| group.faces.clone()).collect(), 0);
         }
-        for group in groups {
-            let whole = tree.file(group.filing, group.bounds.centre());
-            for face in group.faces.clone() {
-                let list = if group.filing == Filing::Polygons { tree.file_face(faces, face) } else { whole };
-                tree.of_face.push(list as u32);
+        tree.with_faces(faces, groups)
+    }
+
+    /// Just these planes, in order. Each comes with its index among the scene's own splits, if it is one of them.
+    pub fn of_planes<'a>(planes: impl Iterator<Item = (&'a Split, Option<usize>)>) -> Self {
+        let mut tree =
+            Self { lists: vec![List::LEAF], of_plane: Vec::new(), of_split: Vec::new(), of_face: Vec::new() };
+        for (split, index) in planes {
+            let leaf = tree.leaf(split.point);
+            tree.divide(leaf, Plane::through(split.point, split.normal.normalize_or(DVec3::X)));
+            tree.lists[leaf].takes_polygons = split.takes_polygons;
+            tree.of_plane.push(leaf);
+            if let Some(index) = index {
+                tree.of_split.resize(tree.of_split.len().max(index + 1), None);
+                tree.of_split[index] = Some(leaf);
             }
         }
         tree
+    }
+
+    /// Files the level's faces.
+    pub fn with_faces(mut self, faces: &Faces, groups: &[Group]) -> Self {
+        let any_takes = self.lists.iter().any(|list| list.takes_polygons);
+        for group in groups {
+            let whole = self.file(group.filing, group.bounds.centre());
+            for face in group.faces.clone() {
+                let is_loose = group.filing == Filing::Polygons;
+                let own = (is_loose || any_takes).then(|| self.file_face(faces, face));
+                self.of_face
+                    .push(own.filter(|&list| is_loose || self.lists[list].takes_polygons).unwrap_or(whole) as u32);
+            }
+        }
+        self
     }
 
     /// The leaf that holds a point. A point on a plane is in front of it.
@@ -61,7 +89,7 @@ impl ClassicTree {
     /// The list for something with this centre.
     pub fn file(&self, filing: Filing, centre: DVec3) -> usize {
         match filing {
-            Filing::OnSplit(split) => self.of_split[split],
+            Filing::OnSplit(split) => self.of_split.get(split).copied().flatten().unwrap_or_else(|| self.leaf(centre)),
             Filing::Centre | Filing::Polygons => self.leaf(centre),
         }
     }
@@ -113,7 +141,7 @@ impl ClassicTree {
     fn divide(&mut self, leaf: usize, plane: Plane) -> usize {
         let front = self.lists.len();
         self.lists[leaf].split = Some((plane, front));
-        self.lists.extend([List { split: None }; 2]);
+        self.lists.extend([List::LEAF; 2]);
         front
     }
 

@@ -6,17 +6,17 @@ use std::path::PathBuf;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
-use farside::scene::{SortKey, Texture};
+use farside::scene::SortKey;
 use farside::teach::{Stereo, View};
 use farside::{Camera, Engine, Filter, InstructionSet, Settings, Splits, Up, limits};
 
-use self::values::{named, on_off, one_of, pose_or_name, within};
+use self::values::{background, named, on_off, one_of, pose_or_name, steps, within};
 use crate::size::Size;
 
 /// The most threads that can be asked for.
 pub const THREADS: u64 = 1024;
 
-/// A software rasterizer with portals, splitting planes and no z-buffer. With no command, it opens a window.
+/// A software rasterizer with portals, splitting planes and no z-buffer. With no command, it opens a viewer.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
 pub struct Cli {
@@ -28,7 +28,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write a PNG, a GIF, or a folder of frames
+    /// Write a PNG, a GIF, frames, video, or a picture of each of many models
     Render(RenderArgs),
     /// Time frames along a path; lists such as `--splits off,exact` are swept
     Bench(BenchArgs),
@@ -54,24 +54,35 @@ pub struct WindowArgs {
     pub frame: FrameArgs,
     #[command(flatten)]
     pub lesson: LessonArgs,
-    /// The most frames a second; 0 for no cap
+    /// The most frames a second; 0 for no cap, and no lowering of quality to keep up
     #[arg(long, default_value_t = 60)]
     pub fps: u32,
-    /// Render at this share of the window's size
-    #[arg(long, default_value_t = 1.0, value_parser = within(0.1..=1.0))]
-    pub scale: f64,
+    /// Render at this share of the window's size [default: 1, or less if that is too slow]
+    #[arg(long, value_parser = within(0.1..=1.0))]
+    pub scale: Option<f64>,
+    /// Show it in the terminal, with the best that it has or else in this way
+    #[arg(long, value_name = "HOW", num_args = 0..=1, require_equals = true)]
+    pub terminal: Option<Option<Graphics>>,
 }
 
 #[derive(Args)]
 pub struct RenderArgs {
     #[command(flatten)]
     pub level: LevelArgs,
-    /// NAME.png, NAME.gif, or DIR/ for 0000.png and so on
+    /// More files, or folders of them, for a picture of each
+    pub more: Vec<PathBuf>,
+    /// NAME.png, NAME.gif, DIR/ for 0000.png and so on or for many models, or - for Y4M video on standard output
     #[arg(short, long)]
     pub output: PathBuf,
-    /// Paint one frame polygon by polygon, into a GIF or a folder
+    /// Paint one frame polygon by polygon
     #[arg(long)]
     pub slowly: bool,
+    /// Go once round the model
+    #[arg(long, conflicts_with_all = ["slowly", "path"])]
+    pub turntable: bool,
+    /// The stepper's panes at one step, from 1; or at the `last`; or at `all`
+    #[arg(long, value_name = "N", value_parser = steps, conflicts_with_all = ["slowly", "turntable"])]
+    pub step: Option<Steps>,
     #[command(flatten)]
     pub route: RouteArgs,
     #[command(flatten)]
@@ -96,6 +107,12 @@ pub struct BenchArgs {
     /// Write a page with plots
     #[arg(long, value_name = "HTML")]
     pub report: Option<PathBuf>,
+    /// Time the real window, from one frame that it shows to the next
+    #[arg(long)]
+    pub window: bool,
+    /// Run nothing, and set results that were saved from --json side by side
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["baseline", "csv", "json", "window", "level"])]
+    pub saved: Vec<PathBuf>,
     /// Compare with a run saved from --json
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
@@ -146,7 +163,7 @@ pub struct ConvertArgs {
     pub output: PathBuf,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct LevelArgs {
     /// A file, or the name of a built-in level
     #[arg(default_value = farside::BUILT_IN[0].name)]
@@ -178,7 +195,8 @@ pub struct LevelArgs {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Where to look")]
 pub struct RouteArgs {
-    /// x,y,z,yaw,pitch[,roll] in metres and degrees, or one of the level's cameras by name
+    /// x,y,z,yaw,pitch[,roll] in metres and degrees, one of the level's cameras, `tour`, or a view of the whole:
+    /// fit, front, back, left, right, top, bottom, iso
     #[arg(long, value_name = "POSE", allow_hyphen_values = true, conflicts_with = "path", value_parser = pose_or_name)]
     pub camera: Option<String>,
     /// A camera path [default: the level's tour, or a seeded path of its own]
@@ -190,6 +208,9 @@ pub struct RouteArgs {
     /// Horizontal field of view in degrees [default: 90, or the named camera's]
     #[arg(long, value_name = "DEGREES", value_parser = within(Camera::FOV))]
     pub fov: Option<f64>,
+    /// Parallel projection
+    #[arg(long, conflicts_with = "fov")]
+    pub ortho: bool,
     /// Seconds on the clock of moving things, at the start
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_hyphen_values = true)]
     #[arg(value_parser = within(-1e9..=1e9))]
@@ -223,9 +244,12 @@ pub struct FrameArgs {
     /// Samples in each pixel; 1 is no antialiasing [default: 4]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = one_of([("1", 1), ("2", 2), ("4", 4), ("8", 8_usize)]))]
     pub samples: Vec<usize>,
-    /// The colour where nothing is drawn [default: the level's sky, or grey]
-    #[arg(long, value_name = "RRGGBB", value_parser = Texture::parse_texel)]
-    pub background: Option<u32>,
+    /// Mirrors and warps that are followed within each other [default: 8]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(0..=limits::MIRRORS as u64))]
+    pub mirrors: Option<u64>,
+    /// The colour where nothing is drawn, or `none` for a clear PNG or GIF [default: the level's sky, or grey]
+    #[arg(long, value_name = "RRGGBB", value_parser = background)]
+    pub background: Option<Background>,
     /// Pixels [default: 1280x720; 1920x1080 for bench; 640x360 for compare and GIFs]
     #[arg(long, value_name = "WxH", value_delimiter = ',')]
     pub size: Vec<Size>,
@@ -250,12 +274,42 @@ pub struct LessonArgs {
     /// Keep the culling as it is from this pose or named camera
     #[arg(long, value_name = "POSE", allow_hyphen_values = true, value_parser = pose_or_name)]
     pub freeze: Option<String>,
+    /// Follow the tour's captions and settings, and label a wipe [default: on]
+    #[arg(long, action = ArgAction::Set, value_parser = on_off())]
+    pub captions: Option<bool>,
     /// Render for two eyes
     #[arg(long, value_parser = one_of([("side-by-side", Stereo::SideBySide), ("red-cyan", Stereo::RedCyan)]))]
     pub stereo: Option<Stereo>,
 }
 
+/// How pictures get into a terminal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Graphics {
+    Kitty,
+    Sixel,
+    Blocks,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Background {
+    Colour(u32),
+    Clear,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Steps {
+    /// From 0. One past the end is an error.
+    One(usize),
+    Last,
+    All,
+}
+
 impl FrameArgs {
+    /// Where there is no alpha, a clear background is black.
+    pub fn background_colour(&self) -> Option<u32> {
+        self.background.map(|background| if let Background::Colour(colour) = background { colour } else { 0 })
+    }
+
     /// The settings, size and instructions, for a command that cannot sweep lists.
     pub fn single(&self, size: Size) -> (Settings, Size, InstructionSet) {
         let usual = Settings::default();
@@ -268,10 +322,21 @@ impl FrameArgs {
             light: self.light.unwrap_or(usual.light),
             filter: only("filter", &self.filter).unwrap_or(usual.filter),
             samples: only("samples", &self.samples).unwrap_or(usual.samples),
-            background: self.background,
+            background: self.background_colour(),
+            mirrors: self.mirrors.map_or(usual.mirrors, |mirrors| mirrors as usize),
             ..usual
         };
         (settings, only("size", &self.size).unwrap_or(size), only("simd", &self.simd).unwrap_or_default())
+    }
+
+    /// Only `render` can make a poster.
+    pub fn refuse_posters(&self) {
+        if self.size.iter().any(|size| size.is_poster()) {
+            misused(&format!(
+                "a frame's sides have a limit of {}; only one PNG from `render` can be larger",
+                limits::FRAME_SIDE
+            ));
+        }
     }
 }
 

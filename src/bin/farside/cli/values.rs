@@ -1,6 +1,9 @@
 //! Parsers of the options' values.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use farside::scene::Texture;
+
+use super::{Background, Steps};
 
 pub fn one_of<T: Copy + Send + Sync + 'static>(
     choices: impl IntoIterator<Item = (&'static str, T)>,
@@ -43,4 +46,25 @@ pub fn pose_or_name(word: &str) -> farside::Result<String> {
         word.parse::<farside::Pose>()?;
     }
     Ok(word.to_owned())
+}
+
+pub fn background(word: &str) -> farside::Result<Background> {
+    if word.eq_ignore_ascii_case("none") {
+        Ok(Background::Clear)
+    } else {
+        Texture::parse_texel(word).map(Background::Colour)
+    }
+}
+
+pub fn steps(word: &str) -> Result<Steps, &'static str> {
+    match word.to_lowercase().as_str() {
+        "all" => Ok(Steps::All),
+        "last" => Ok(Steps::Last),
+        number => number
+            .parse()
+            .ok()
+            .and_then(|step: usize| step.checked_sub(1))
+            .map(Steps::One)
+            .ok_or("expected a number from 1, `last` or `all`"),
+    }
 }

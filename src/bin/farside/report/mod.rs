@@ -93,3 +93,16 @@ pub fn plot(title: &str, [across, up]: [&str; 2], series: &[Series]) -> Result<M
         (PreEscaped(svg))
     })
 }
+
+/// A bar for each named value.
+pub fn bars(title: &str, values: &[(String, f64)]) -> Markup {
+    let most = values.iter().map(|&(_, value)| value).fold(f64::MIN_POSITIVE, f64::max);
+    html! {
+        h2 { (title) }
+        table.bars {
+            @for (name, value) in values {
+                tr { td { (name) } td { div style={ "width: " (format!("{:.1}", 100.0 * value / most)) "%" } {} } td { (format!("{value:.3}")) } }
+            }
+        }
+    }
+}

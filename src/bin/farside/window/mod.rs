@@ -1,212 +1,213 @@
-//! The window: a loop of reading input, moving, rendering and presenting.
+//! The window. The main thread presents one frame while the pool renders the next.
+//!
+//! ```text
+//! pool     | render 1 | render 2 | render 3 |
+//! main                | present 1 | present 2 |
+//! ```
 
-mod files;
-mod input;
-mod overlay;
-mod viewer;
-mod watch;
+mod keys;
+#[cfg(target_os = "linux")]
+mod x11;
 
-use std::path::Path;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use farside::glam::Vec2;
-use farside::scene::CameraPath;
-use farside::teach::Tutor;
-use farside::{Error, Result, Steering, limits};
-use minifb::{MouseButton, MouseMode, Window, WindowOptions};
+use farside::viewer::{Action, Event};
+use farside::{Error, Result};
+use minifb::{MouseButton, MouseMode, ScaleMode, Window, WindowOptions};
+use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 
-use self::input::{Action, Held, Listener};
-use self::overlay::Overlay;
-use self::viewer::Viewer;
-use self::watch::Watcher;
-use crate::cli::{CompareArgs, WindowArgs};
-use crate::level::Level;
+use self::keys::Keyboard;
+use crate::app::Turn;
 use crate::picture::Picture;
 use crate::size::Size;
-use crate::{commands, console};
 
-/// A longer pause than this, as for a reload, counts as no longer.
-const LONGEST_FRAME: f64 = 0.5;
+/// How often the window is asked for input while there is nothing to present.
+const POLL: Duration = Duration::from_millis(15);
 
-struct App<'a> {
-    args: &'a WindowArgs,
-    // It may repaint from the picture, so it must be dropped first.
+pub struct Screen {
+    // On Windows it repaints from the picture that it was last given, so it must be dropped before that.
     window: Window,
-    picture: Picture,
-    actions: Receiver<Action>,
-    level: Level,
-    watcher: Watcher,
-    viewer: Viewer,
-    tutor: Tutor,
-    overlay: Overlay,
+    shown: Picture,
+    system: System,
+    keyboard: Keyboard,
+    events: Vec<Event>,
+    pointer: Option<Event>,
+    had_focus: bool,
     title: String,
-    mouse: Option<Vec2>,
-    wants_screenshot: bool,
 }
 
-pub fn run(args: &WindowArgs) -> Result<()> {
-    let ((settings, size, instructions), level) = (args.frame.single(Size::MEDIUM), args.level.load()?);
-    let viewer = Viewer::new(&level.world, args, settings, size)?;
-    let Ok(mut window) =
-        Window::new("farside", size.0[0], size.0[1], WindowOptions { resize: true, ..WindowOptions::default() })
-    else {
-        return without_display(args, &level);
-    };
-    // The cap is our own, so that the graph can tell presenting from waiting.
-    window.set_target_fps(0);
-    let (sender, actions) = mpsc::channel();
-    window.set_input_callback(Box::new(Listener::new(sender)));
-    let (watcher, tutor, overlay) =
-        (Watcher::start(args.level.clone(), &level), Tutor::with_instructions(instructions), Overlay::new()?);
-    let (picture, title) = (Picture::new(size), String::new());
-    let mut app = App {
-        args,
-        window,
-        picture,
-        actions,
-        level,
-        watcher,
-        viewer,
-        tutor,
-        overlay,
-        title,
-        mouse: None,
-        wants_screenshot: false,
-    };
-    let result = app.run();
-    app.finish_recording();
-    result
+/// Where minifb differs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum System {
+    X11,
+    Wayland,
+    MacOs,
+    Windows,
 }
 
-fn without_display(args: &WindowArgs, level: &Level) -> Result<()> {
-    console::say("There is no display to open a window on, so here is `farside compare` instead.");
-    let (route, frame) = (args.route.clone(), args.frame.clone());
-    commands::compare::of(
-        level,
-        &CompareArgs { level: args.level.clone(), output: None, report: None, json: false, route, frame },
-    )?;
-    let name = args.level.level.display();
-    console::say(format_args!(
-        "For pictures: `farside render {name} -o view.png`, or `farside compare {name} --report orders.html`."
-    ));
-    Ok(())
-}
-
-impl App<'_> {
-    fn run(&mut self) -> Result<()> {
-        let period = Duration::from_secs(1).checked_div(self.args.fps).unwrap_or_default();
-        let (mut last, mut due) = (Instant::now(), Instant::now());
-        while self.window.is_open() && self.take_actions() {
-            if let Some(loaded) = self.watcher.reloaded() {
-                self.enter(loaded);
-            }
-            let (held, now) = (self.held(), Instant::now());
-            self.viewer.advance(
-                &self.level.world,
-                &held,
-                (now - std::mem::replace(&mut last, now)).as_secs_f64().min(LONGEST_FRAME),
-            );
-            self.show_frame()?;
-            due = (due + period).max(Instant::now());
-            std::thread::sleep(due.saturating_duration_since(Instant::now()));
-        }
-        Ok(())
+impl System {
+    /// On macOS, minifb's `is_active` is true when its own flag for that is 0.
+    fn has_focus(self, is_active: bool) -> bool {
+        is_active != (self == Self::MacOs)
     }
 
-    /// Returns false when it is time to quit.
-    fn take_actions(&mut self) -> bool {
-        let wheel =
-            self.window.get_scroll_wheel().filter(|&(_, up)| up != 0.0).map(|(_, up)| Action::Zoom(up.signum().into()));
-        for action in self.actions.try_iter().chain(wheel).collect::<Vec<_>>() {
-            self.viewer.act(&self.level.world, action);
-            match action {
-                Action::Quit => return false,
-                Action::Screenshot => self.wants_screenshot = true,
-                Action::Record if self.viewer.recording.is_none() => {
-                    self.viewer.recording = Some(CameraPath::default())
+    /// Notches away from the user. Wayland counts down the page.
+    fn wheel(self, reported: f32) -> f64 {
+        f64::from(reported.signum()) * if self == Self::Wayland { -1.0 } else { 1.0 }
+    }
+}
+
+/// Starts the program again without Wayland, if X11 is there too. That gives a title bar, and keys by their place.
+pub fn prefer_x11() {
+    #[cfg(target_os = "linux")]
+    x11::restart_without_wayland();
+}
+
+impl Screen {
+    /// The error says why not, as the start of a sentence.
+    pub fn open(size: Size) -> Result<Self, String> {
+        let options = WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..WindowOptions::default() };
+        let mut window = Window::new("farside", size.0[0], size.0[1], options).map_err(|error| {
+            let is_named = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
+            match cfg!(any(windows, target_os = "macos")) || ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().any(is_named) {
+                true => format!("The window did not open ({error})"),
+                false => "There is no display to open a window on".to_owned(),
+            }
+        })?;
+        // The cap is our own, so that presenting can be told from waiting.
+        window.set_target_fps(0);
+        let system = match window.window_handle().map(|handle| handle.as_raw()) {
+            Ok(RawWindowHandle::Wayland(_)) => System::Wayland,
+            Ok(RawWindowHandle::AppKit(_)) => System::MacOs,
+            Ok(RawWindowHandle::Win32(_)) => System::Windows,
+            _ => System::X11,
+        };
+        let keyboard = Keyboard::listen(&mut window, system);
+        let (shown, events, title) = (Picture::new(size), Vec::new(), String::new());
+        Ok(Self { window, shown, system, keyboard, events, pointer: None, had_focus: false, title })
+    }
+
+    /// Shows what `turn` draws, until it quits or the window is closed. It gets the events since its last call, a picture
+    /// of the window's size, and the time that presenting takes. It also returns the title.
+    ///
+    /// Without `overlaps`, rendering and presenting take turns. That is for the benchmark to compare with.
+    pub fn run(
+        mut self,
+        fps: u32,
+        overlaps: bool,
+        mut turn: impl FnMut(Vec<Event>, &mut Picture, Duration) -> Result<(Turn, String)> + Send,
+    ) -> Result<()> {
+        std::thread::scope(|scope| {
+            let ((ask, asked), (answer, answers)) = (mpsc::channel::<(_, Picture, _)>(), mpsc::channel());
+            let mut serve = move || {
+                asked.iter().try_for_each(|(events, mut picture, presenting)| {
+                    answer.send((turn(events, &mut picture, presenting), picture)).ok()
+                })
+            };
+            // Within the pool, so that a frame does not begin and end with a hand-over.
+            scope.spawn(move || rayon::scope(move |_| serve()));
+
+            let period = Duration::from_secs(1).checked_div(fps).unwrap_or_default();
+            let (mut spare, mut presenting, mut due) = (self.shown.clone(), Duration::ZERO, Instant::now());
+            _ = ask.send(self.order(self.shown.clone(), presenting));
+            while self.window.is_open() {
+                let ((outcome, title), picture) = match answers.recv_timeout(POLL) {
+                    Ok((outcome, picture)) => (outcome?, picture),
+                    Err(RecvTimeoutError::Timeout) => {
+                        self.wait(Duration::ZERO)?;
+                        continue;
+                    }
+                    Err(RecvTimeoutError::Disconnected) => break,
+                };
+                if outcome == Turn::Quit {
+                    break;
+                } else if outcome == Turn::Same {
+                    self.wait(POLL)?;
+                    _ = ask.send(self.order(picture, presenting));
+                    continue;
                 }
-                Action::Record => self.finish_recording(),
-                _ => {}
+
+                // With time to spare, a frame is shown as soon as it is ready, and the next starts from fresher input.
+                due = (due + period).max(Instant::now());
+                let is_hurried = overlaps && due <= Instant::now() + presenting;
+                let mut next = Some(spare);
+                next.take_if(|_| is_hurried).map(|next| ask.send(self.order(next, presenting)));
+                let start = Instant::now();
+                spare = self.present(picture, title)?;
+                presenting = start.elapsed();
+                if let Some(next) = next {
+                    self.wait(due.saturating_duration_since(Instant::now()))?;
+                    _ = ask.send(self.order(next, presenting));
+                }
             }
-        }
-        true
+            Ok(())
+        })
     }
 
-    fn held(&mut self) -> Held {
-        // X11 does not release the keys when the focus leaves.
-        let is_active = self.window.is_active();
-        let (window, width) = (&self.window, self.window.get_size().0.max(1) as f32);
-        let mouse = window.get_unscaled_mouse_pos(MouseMode::Pass).map(|place| Vec2::from(place) / width);
-        let dragged = mouse.filter(|_| window.get_mouse_down(MouseButton::Left));
-        let drag =
-            dragged.zip(std::mem::replace(&mut self.mouse, dragged)).map_or(Vec2::ZERO, |(now, before)| now - before);
-        let wipe =
-            mouse.filter(|_| window.get_mouse_down(MouseButton::Right)).map(|place| f64::from(place.x).clamp(0.0, 1.0));
-        let keys = Held::from_keys(|key| is_active && window.is_key_down(key));
-        Held { steering: Steering { drag: drag.as_dvec2(), ..keys.steering }, wipe }
+    fn order(&mut self, mut picture: Picture, presenting: Duration) -> (Vec<Event>, Picture, Duration) {
+        picture.resize(Size(
+            <[usize; 2]>::from(self.window.get_size()).map(|side| side.clamp(1, farside::limits::FRAME_SIDE)),
+        ));
+        (std::mem::take(&mut self.events), picture, presenting)
     }
 
-    fn show_frame(&mut self) -> Result<()> {
-        let (start, viewer, world) = (Instant::now(), &self.viewer, &self.level.world);
-        let size = Size(self.window.get_size().into());
-        // Marking errors casts a ray for each pixel, so it gets no more of them than keeps the window moving.
-        let most = if viewer.lesson.errors { (Size::SMALL.pixels() as f64 / size.pixels() as f64).sqrt() } else { 1.0 };
-        let side = |side: usize| ((side as f64 * viewer.scale.min(most)).round() as usize).clamp(1, limits::FRAME_SIDE);
-        self.picture.size = Size(size.0.map(side));
-        self.picture.pixels.resize(self.picture.size.pixels(), 0);
-        let outcome = self.tutor.render(
-            world,
-            &viewer.walker.camera,
-            &viewer.settings,
-            &viewer.lesson,
-            &mut self.picture.canvas(),
-        )?;
-        let rendering = start.elapsed();
-        if std::mem::take(&mut self.wants_screenshot) {
-            self.save("png", self.picture.png());
-        }
-
-        self.overlay.draw(&mut self.picture.canvas(), &self.level.world, &self.viewer, &outcome);
-        let title = format!("farside: {} ({})", self.level.name, overlay::modes(&self.viewer));
+    /// Returns the picture that it has replaced, which only now is free.
+    fn present(&mut self, picture: Picture, title: String) -> Result<Picture> {
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;
         }
-        let (start, [width, height]) = (Instant::now(), self.picture.size.0);
-        self.window.update_with_buffer(&self.picture.pixels, width, height).map_err(Error::new)?;
-        self.overlay.record(rendering, start.elapsed());
+        let before = std::mem::replace(&mut self.shown, picture);
+        self.show_again().map(|()| before)
+    }
+
+    fn show_again(&mut self) -> Result<()> {
+        self.window
+            .update_with_buffer(&self.shown.pixels, self.shown.size.0[0], self.shown.size.0[1])
+            .map_err(Error::new)?;
+        self.gather();
         Ok(())
     }
 
-    /// A mistake shows on screen, and the last good level stays.
-    fn enter(&mut self, loaded: Result<Level>) {
-        match loaded {
-            Ok(level) => {
-                (self.level, self.overlay.fault) = (level, None);
-                self.viewer.enter(&self.level.world);
-                self.tell(format!("reloaded {}", self.level.name));
-            }
-            Err(error) => {
-                console::say(format_args!("error: {error}"));
-                self.overlay.fault = Some(error.to_string());
-            }
+    fn wait(&mut self, time: Duration) -> Result<()> {
+        std::thread::sleep(time);
+        self.window.update();
+        self.gather();
+        if self.keyboard.take_exposure() { self.show_again() } else { Ok(()) }
+    }
+
+    /// Collects what the window has just heard.
+    fn gather(&mut self) {
+        let Self { window, system, events, .. } = self;
+        self.keyboard.drain_into(events);
+        let has_focus = system.has_focus(window.is_active());
+        if std::mem::replace(&mut self.had_focus, has_focus) && !has_focus {
+            events.push(Event::Blur);
         }
+        let wheel = window.get_scroll_wheel().filter(|&(_, turned)| turned != 0.0);
+        events.extend(wheel.map(|(_, turned)| Event::Act(Action::Zoom(system.wheel(turned)))));
+        let buttons = [MouseButton::Left, MouseButton::Right].map(|button| window.get_mouse_down(button));
+        let pointer = window
+            .get_unscaled_mouse_pos(MouseMode::Pass)
+            .map(|at| Event::Pointer { at: Vec2::from(at).as_dvec2(), buttons });
+        events.extend(pointer.filter(|_| std::mem::replace(&mut self.pointer, pointer) != pointer));
     }
+}
 
-    fn finish_recording(&mut self) {
-        if let Some(recording) = self.viewer.recording.take().filter(|recording| !recording.frames.is_empty()) {
-            self.save("csv", Ok(recording.to_csv().into_bytes()));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_focus_and_the_wheel_mean_the_same_on_every_system() {
+        let systems = [System::X11, System::Wayland, System::MacOs, System::Windows];
+        let reported_with_focus = [true, true, false, true];
+        let reported_for_a_notch_away = [1.0, -10.0, 0.3, 12.0];
+        for ((system, focus), notch) in systems.into_iter().zip(reported_with_focus).zip(reported_for_a_notch_away) {
+            assert!(system.has_focus(focus) && !system.has_focus(!focus), "{system:?}");
+            assert_eq!(system.wheel(notch), 1.0, "{system:?}");
         }
-    }
-
-    fn save(&mut self, extension: &str, bytes: Result<Vec<u8>>) {
-        let saved = bytes.and_then(|bytes| files::save_new(Path::new(""), extension, &bytes));
-        self.tell(saved.map_or_else(|error| format!("not saved: {error}"), |path| format!("saved {}", path.display())));
-    }
-
-    fn tell(&mut self, notice: String) {
-        console::say(&notice);
-        self.overlay.notify(notice);
     }
 }

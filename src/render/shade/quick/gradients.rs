@@ -283,9 +283,10 @@ impl<'a> Texturing<'a> {
 
     #[cold]
     fn on_screen(frame: &Frame, mipmap: &'a MipMap, lines: f32, slid: f32) -> Self {
-        let texel = (frame.pixel_view.frame.height() as f64 / f64::from(lines)).round().max(1.0);
+        let texel = (frame.part.whole[1] as f64 / f64::from(lines)).round().max(1.0);
         let [across, down] = mipmap.levels[0].size.map(f64::from);
-        let first = centre_pixel(frame).as_dvec2() + 0.5;
+        let first =
+            centre_pixel(frame).as_dvec2() + glam::DVec2::from(frame.part.corner.map(|pixels| pixels as f64)) + 0.5;
         let u = dvec3(1.0, 0.0, first.x) / texel / across;
         let v = dvec3(0.0, 1.0, first.y + f64::from(slid.floor()) * texel) / texel / down;
         Self::new(mipmap, [u, v], DVec3::Z)

@@ -12,17 +12,22 @@ use crate::console;
 #[derive(Deserialize)]
 pub struct Baseline {
     format: u32,
-    level: String,
-    poses: usize,
-    processor: String,
-    runs: Vec<Saved>,
+    pub level: String,
+    pub poses: usize,
+    pub processor: String,
+    #[serde(default)]
+    pub version: String,
+    pub runs: Vec<Saved>,
 }
 
 #[derive(Deserialize)]
-struct Saved {
+pub struct Saved {
     #[serde(flatten)]
-    setup: Setup,
-    mean_ms: f64,
+    pub setup: Setup,
+    pub mean_ms: f64,
+    pub median_ms: Option<f64>,
+    pub p99_ms: Option<f64>,
+    pub worst_ms: Option<f64>,
 }
 
 impl Baseline {

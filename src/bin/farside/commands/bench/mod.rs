@@ -3,12 +3,14 @@
 mod baseline;
 mod output;
 mod results;
+mod saved;
 mod sweep;
+mod window;
 
 use farside::{Error, InstructionSet, Renderer, Result, Settings, Stats, World};
 
 use self::baseline::Baseline;
-use self::results::{Machine, Results, Run, Setup};
+use self::results::{Machine, Results, Run, Screen, Setup};
 use self::sweep::Point;
 use super::milliseconds;
 use crate::cli::{self, BenchArgs};
@@ -28,11 +30,16 @@ struct Trial {
     size: Size,
     threads: usize,
     instructions: InstructionSet,
+    screen: Screen,
     renderer: Renderer,
     frames: Vec<Stats>,
 }
 
 pub fn run(args: &BenchArgs) -> Result<()> {
+    if !args.saved.is_empty() {
+        return saved::run(args);
+    }
+    args.frame.refuse_posters();
     let baseline = args.baseline.as_deref().map(baseline::load).transpose()?;
     let (mut trials, level) = (trials(args, baseline.as_ref())?, args.level.load()?);
     let outputs = [&args.csv, &args.report].into_iter().flatten().map(|path| path.as_path());
@@ -48,7 +55,9 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         Picture::new(trials.iter().map(|trial| trial.size).max_by_key(|size| size.pixels()).unwrap_or(Size::LARGE));
     for pass in 0..=args.passes {
         for trial in &mut trials {
-            if trial.threads == rayon::current_num_threads() {
+            if args.window {
+                window::pass(trial, &level, &shots)?;
+            } else if trial.threads == rayon::current_num_threads() {
                 trial.pass(&level.world, &shots, &mut picture.pixels)?;
             } else {
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(trial.threads).build().map_err(Error::new)?;
@@ -64,7 +73,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let (load_ms, machine) = (milliseconds(level.load_time), Machine::this());
     let mut results = Results {
         format: results::FORMAT,
-        level: level.name,
+        level: level.name.clone(),
         poses: shots.len(),
         passes: args.passes,
         load_ms,
@@ -81,7 +90,8 @@ pub fn run(args: &BenchArgs) -> Result<()> {
 }
 
 fn trials(args: &BenchArgs, baseline: Option<&Baseline>) -> Result<Vec<Trial>> {
-    let trial = |Point { settings, size, threads, instructions }| Trial {
+    let trial = |&Point { settings, size, threads, instructions }, screen| Trial {
+        screen,
         settings,
         size,
         threads,
@@ -89,12 +99,15 @@ fn trials(args: &BenchArgs, baseline: Option<&Baseline>) -> Result<Vec<Trial>> {
         renderer: Renderer::with_instructions(instructions),
         frames: Vec::new(),
     };
-    Ok(sweep::points(args, baseline)?.into_iter().map(trial).collect())
+    let screens = if args.window { &[Screen::Window, Screen::WindowInTurn][..] } else { &[Screen::None] };
+    Ok(itertools::iproduct!(&sweep::points(args, baseline)?, screens)
+        .map(|(point, &screen)| trial(point, screen))
+        .collect())
 }
 
 impl Trial {
     fn pass(&mut self, world: &World, shots: &[Shot], pixels: &mut [u32]) -> Result<()> {
-        for &Shot { time, camera } in shots {
+        for &Shot { time, camera, .. } in shots {
             let pixels = &mut pixels[..self.size.pixels()];
             self.frames.push(self.renderer.render(
                 world,
@@ -108,9 +121,23 @@ impl Trial {
     }
 
     fn setup(&self) -> Setup {
-        let Settings { engine, splits, sort, portals, trim, light, filter, samples, .. } = self.settings;
+        let Settings { engine, splits, sort, portals, trim, light, filter, samples, mirrors, .. } = self.settings;
         let (filter, size, simd) =
             (filter.name().to_owned(), self.size.to_string(), self.instructions.name().to_owned());
-        Setup { engine, splits, sort, portals, trim, light, filter, samples, size, threads: self.threads, simd }
+        Setup {
+            engine,
+            splits,
+            sort,
+            portals,
+            trim,
+            light,
+            filter,
+            samples,
+            size,
+            threads: self.threads,
+            simd,
+            mirrors,
+            screen: self.screen,
+        }
     }
 }

@@ -78,7 +78,7 @@ pub fn text(results: &Results) -> String {
 pub fn csv(results: &Results, frames: &[&[Stats]]) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let header = "size,threads,simd,filter,splits,trim,portals,pass,frame,\
-        ms,portals_ms,sort_ms,trim_ms,paint_ms,sectors,polygons,overdraw,engine,samples";
+        ms,portals_ms,sort_ms,trim_ms,paint_ms,sectors,polygons,overdraw,engine,samples,screen";
     writer.write_record(header.split(',')).map_err(Error::new)?;
     for (Run { setup, .. }, frames) in results.runs.iter().zip(frames) {
         for (index, frame) in frames.iter().enumerate() {
@@ -93,7 +93,7 @@ pub fn csv(results: &Results, frames: &[&[Stats]]) -> Result<Vec<u8>> {
                 frame.sectors,
                 frame.polygons,
                 frame.overdraw,
-                (setup.engine, setup.samples),
+                (setup.engine, setup.samples, setup.screen),
             );
             writer.serialize(row).map_err(Error::new)?;
         }

@@ -58,6 +58,27 @@ pub struct Setup {
     pub size: String,
     pub threads: usize,
     pub simd: String,
+    #[serde(default = "usual_mirrors")]
+    pub mirrors: usize,
+    #[serde(default)]
+    pub screen: Screen,
+}
+
+/// What a frame's time takes in.
+#[derive(Serialize, Deserialize, Clone, Copy, Default, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Screen {
+    /// The call to the renderer.
+    #[default]
+    None,
+    /// From one frame in the window to the next.
+    Window,
+    /// The same if rendering and presenting did not overlap.
+    WindowInTurn,
+}
+
+fn usual_mirrors() -> usize {
+    farside::Settings::default().mirrors
 }
 
 fn one() -> usize {
@@ -65,7 +86,7 @@ fn one() -> usize {
 }
 
 impl Setup {
-    pub fn words(&self) -> [String; 11] {
+    pub fn words(&self) -> [String; 13] {
         let switch = |name: &str, on: bool| format!("{name} {}", if on { "on" } else { "off" });
         let counted = |count: usize, what: &str| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
         [
@@ -80,6 +101,8 @@ impl Setup {
             switch("portals", self.portals),
             switch("light", self.light),
             format!("sort {}", self.sort.name()),
+            counted(self.mirrors, "mirror") + " deep",
+            ["no window", "window", "window, in turn"][self.screen as usize].to_owned(),
         ]
     }
 }
@@ -173,6 +196,8 @@ mod tests {
                 size,
                 threads: 1,
                 simd,
+                mirrors: 0,
+                screen: Screen::None,
             },
             &frames,
         );

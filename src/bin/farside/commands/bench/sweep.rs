@@ -21,7 +21,9 @@ pub fn points(args: &BenchArgs, baseline: Option<&Baseline>) -> Result<Vec<Point
     let saved: Vec<&Setup> = baseline.iter().flat_map(|baseline| baseline.setups()).collect();
     let (frame, usual) = (&args.frame, Settings::default());
     let filter = |setup: &Setup| Filter::ALL.into_iter().find(|filter| filter.name() == setup.filter);
-    if let Some(unknown) = saved.iter().find(|setup| filter(setup).is_none() || setup.size.parse::<Size>().is_err()) {
+    if let Some(unknown) =
+        saved.iter().find(|setup| filter(setup).is_none() || setup.size.parse().ok().is_none_or(Size::is_poster))
+    {
         return Err(Error::new(format!(
             "the baseline has a run that farside cannot make: {}",
             unknown.words().join(", ")
@@ -47,8 +49,14 @@ pub fn points(args: &BenchArgs, baseline: Option<&Baseline>) -> Result<Vec<Point
     let portals = values(&frame.portals, &saved, |setup| Some(setup.portals), usual.portals);
     let sort = values(frame.sort.as_slice(), &saved, |setup| Some(setup.sort), usual.sort)[0];
     let light = values(frame.light.as_slice(), &saved, |setup| Some(setup.light), usual.light)[0];
+    let mirrors = values(
+        frame.mirrors.map(|mirrors| mirrors as usize).as_slice(),
+        &saved,
+        |setup| Some(setup.mirrors),
+        usual.mirrors,
+    )[0];
 
-    let unswept = Settings { sort, light, background: frame.background, ..usual };
+    let unswept = Settings { sort, light, mirrors, background: frame.background_colour(), ..usual };
     let settings = iproduct!(engines, samples, filters, orders, trims, portals)
         .map(|(engine, samples, filter, splits, trim, portals)| Settings {
             engine,

@@ -63,6 +63,7 @@ pub fn run(args: &CompareArgs) -> Result<()> {
     if args.output.as_ref().is_some_and(|output| extension(output) != "png") {
         cli::misused("the picture must end in .png");
     }
+    args.frame.refuse_posters();
     if args.frame.splits.iter().any(|&splits| splits != Splits::default()) {
         console::warn(&["--splits changes nothing here: all three orders are compared".to_owned()]);
     }

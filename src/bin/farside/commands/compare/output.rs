@@ -1,5 +1,6 @@
 //! A comparison as text, as a picture and as a page.
 
+use farside::viewer::{Typewriter, WHITE};
 use farside::{Result, Splits};
 use maud::{Markup, html};
 
@@ -8,7 +9,6 @@ use crate::console::Table;
 use crate::picture::Picture;
 use crate::report::{self, Series};
 use crate::size::Size;
-use crate::text::{self, Typewriter};
 
 /// How many of each order's worst frames the page shows.
 const WORST: usize = 2;
@@ -62,12 +62,7 @@ pub fn side_by_side(study: &mut Study, comparison: &Comparison) -> Result<Pictur
         study.render(worst, splits, &mut picture)?;
         let (wrong, left) = (picture.canvas().mark(&marks), column * (width + gap));
         sheet.canvas().paste([left, label], &picture.pixels, width);
-        typewriter.panel(
-            &mut sheet.canvas(),
-            [left, 0],
-            &[format!("{}: {wrong} wrong pixels", splits.name())],
-            text::WHITE,
-        );
+        typewriter.panel(&mut sheet.canvas(), [left, 0], &[format!("{}: {wrong} wrong pixels", splits.name())], WHITE);
     }
     Ok(sheet)
 }

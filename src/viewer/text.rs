@@ -2,12 +2,15 @@
 
 use std::collections::HashMap;
 
-use farside::teach::{Canvas, mix};
-use farside::{Error, Result};
 use fontdue::{Font, FontSettings, Metrics};
 
+use crate::error::{Error, Result};
+use crate::teach::{Canvas, mix};
+
+/// The usual colour of text.
 pub const WHITE: u32 = 0xf0_f2f5;
 
+/// Writes text in which all letters are equally wide.
 pub struct Typewriter {
     font: Font,
     /// The height of the letters, in pixels.
@@ -16,6 +19,10 @@ pub struct Typewriter {
 }
 
 impl Typewriter {
+    /// For letters of this height.
+    ///
+    /// # Errors
+    /// If the font that is built in cannot be read.
     pub fn new(size: usize) -> Result<Self> {
         let font = Font::from_bytes(epaint_default_fonts::HACK_REGULAR, FontSettings::default()).map_err(Error::new)?;
         Ok(Self { font, size, glyphs: HashMap::new() })
@@ -23,7 +30,7 @@ impl Typewriter {
 
     /// From one letter to the next, and from one line to the next.
     pub fn cell(&self) -> [usize; 2] {
-        [self.font.metrics('0', self.size as f32).advance_width.round() as usize, self.size * 4 / 3]
+        [self.font.metrics('0', self.size as f32).advance_width.round().max(1.0) as usize, self.size * 4 / 3]
     }
 
     /// The size of the panel that [`panel`](Self::panel) would draw.
@@ -31,6 +38,11 @@ impl Typewriter {
         let ([across, down], longest) =
             (self.cell(), lines.iter().map(|line| line.as_ref().chars().count()).max().unwrap_or(0));
         [(longest + 2) * across, lines.len() * down + across]
+    }
+
+    /// Text in lines that fit a panel of this width.
+    pub fn wrap(&self, text: &str, width: usize) -> Vec<String> {
+        textwrap::wrap(text, (width / self.cell()[0]).max(6) - 2).into_iter().map(String::from).collect()
     }
 
     /// Writes lines on a dark panel, and returns its size.
@@ -49,6 +61,7 @@ impl Typewriter {
         size
     }
 
+    /// Writes one line, from its top left corner.
     pub fn write(&mut self, canvas: &mut Canvas, [left, top]: [usize; 2], text: &str, colour: u32) {
         let across = self.cell()[0];
         for (column, letter) in text.chars().take(canvas.width / across).enumerate() {
