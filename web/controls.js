@@ -76,7 +76,10 @@ function point(event) {
   } else if (spread > 0) {
     spread = first ? spread : 0;
   } else {
-    const at = [(event.offsetX * canvas.width) / canvas.clientWidth, (event.offsetY * canvas.height) / canvas.clientHeight];
+    const at = [
+      (event.offsetX * canvas.width) / canvas.clientWidth,
+      (event.offsetY * canvas.height) / canvas.clientHeight,
+    ];
     events.push({ Pointer: { at, buttons: [(event.buttons & 1) !== 0, (event.buttons & 2) !== 0] } });
   }
 }

@@ -42,9 +42,12 @@ async function openFiles(list) {
   const files = [...(list ?? [])];
   if (files.length === 0) return;
   const read = () => Promise.all(files.map((file) => file.arrayBuffer()));
-  const send = (/** @type {ArrayBuffer[]} */ contents) => ask({ Drop: files.map((file) => [file.name, file.size]) }, contents);
+  const send = (/** @type {ArrayBuffer[]} */ contents) =>
+    ask({ Drop: files.map((file) => [file.name, file.size]) }, contents);
   showTab("explore");
-  await busyWith(`Reading ${files[0].name}`, () => read().then(send, () => ({ error: "Drop the files, not their folder." })));
+  await busyWith(`Reading ${files[0].name}`, () =>
+    read().then(send, () => ({ error: "Drop the files, not their folder." })),
+  );
 }
 
 /** @param {string} tab */
@@ -102,7 +105,8 @@ function showState(maps) {
   fill("#level", [now.level, maps], () => {
     const builtIn = lists.levels.filter(([name]) => name === now.level || !name.startsWith("puzzle"));
     const own = isBuiltIn(now.level) ? [] : [new Option(now.level, "", true, true)];
-    const option = (/** @type {[string, string]} */ [name, about]) => new Option(`${name}: ${about}`, name, false, name === now.level);
+    const option = (/** @type {[string, string]} */ [name, about]) =>
+      new Option(`${name}: ${about}`, name, false, name === now.level);
     return [...own, ...maps.map((map, index) => new Option(map, String(index))), ...builtIn.map(option)];
   });
 }
@@ -110,7 +114,11 @@ function showState(maps) {
 function address() {
   const tab = document.body.dataset.tab ?? "explore";
   const level = isBuiltIn(now.level) ? { level: now.level, ...now.link } : {};
-  const parts = new URLSearchParams({ ...level, ...(tab === "explore" ? {} : { tab }), ...(now.size ? { size: now.size } : {}) });
+  const parts = new URLSearchParams({
+    ...level,
+    ...(tab === "explore" ? {} : { tab }),
+    ...(now.size ? { size: now.size } : {}),
+  });
   return `#${String(parts).replaceAll("%2C", ",")}`;
 }
 
@@ -140,12 +148,19 @@ async function showFrames() {
     const frame = { events: events.splice(0), size, seconds: (time - last) / 1000, is_best: Boolean(now.size) };
     last = time;
     // The wait for the screen runs beside the rendering, and not after it.
-    const [{ drawn, saved, error, isFatal }] = await Promise.all([ask({ Frame: frame }), new Promise(requestAnimationFrame)]);
+    const [{ drawn, saved, error, isFatal }] = await Promise.all([
+      ask({ Frame: frame }),
+      new Promise(requestAnimationFrame),
+    ]);
     if (drawn) {
       if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
       canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(drawn.pixels), size[0]), 0, 0);
       Object.assign(now, { level: drawn.level, link: drawn.link });
-      showWords(now.fault ? { ...drawn.hud, message: now.fault, is_fault: true } : drawn.hud, lists.help, drawn.milliseconds);
+      showWords(
+        now.fault ? { ...drawn.hud, message: now.fault, is_fault: true } : drawn.hud,
+        lists.help,
+        drawn.milliseconds,
+      );
       showState(drawn.maps);
       document.body.dataset.level = drawn.level;
     }
@@ -171,17 +186,27 @@ function share() {
   };
   if (!isBuiltIn(now.level)) say("A link cannot hold a file of your own.");
   else if (!navigator.clipboard) say(whole);
-  else navigator.clipboard.writeText(whole).then(() => say("The link to this view is copied."), () => say(whole));
+  else
+    navigator.clipboard.writeText(whole).then(
+      () => say("The link to this view is copied."),
+      () => say(whole),
+    );
 }
 
 function connectControls() {
   for (const view of VIEWS) {
     const button = element("button", view);
-    Object.assign(button.dataset, { action: JSON.stringify({ View: view }), on: `view=${view === "plain" ? "" : view}` });
+    Object.assign(button.dataset, {
+      action: JSON.stringify({ View: view }),
+      on: `view=${view === "plain" ? "" : view}`,
+    });
     find("#views").append(button);
   }
   for (const [name, about] of lists.levels.filter(([own]) => own.startsWith("puzzle"))) {
-    const button = Object.assign(element("button", name.replace("puzzle-", "")), { title: about, ariaLabel: `${name}. ${about}` });
+    const button = Object.assign(element("button", name.replace("puzzle-", "")), {
+      title: about,
+      ariaLabel: `${name}. ${about}`,
+    });
     button.dataset.on = `level=${name}`;
     button.onclick = () => follow({ level: name });
     find("#puzzle-list").append(button);
@@ -220,7 +245,9 @@ async function followAddress() {
 
 async function startPage() {
   const started = await post({ engine: find("#engine").textContent }, []);
-  const hello = started.error ? started : await ask({ Hello: { has_keyboard: !matchMedia("(pointer: coarse)").matches } });
+  const hello = started.error
+    ? started
+    : await ask({ Hello: { has_keyboard: !matchMedia("(pointer: coarse)").matches } });
   if (hello.error) {
     find("#busy").textContent = `This page needs WebAssembly with vector instructions. ${hello.error}`;
     return;

@@ -90,7 +90,9 @@ function showWords(hud, help, milliseconds) {
   const time = hud.status.length > 0 ? [`${milliseconds.toFixed(1)} ms on one thread`] : [];
   find("#status").textContent = [...hud.status, ...time].join("\n");
   fill("#caption", hud.caption, () => (hud.caption ? [hud.caption] : []));
-  fill("#legend", hud.legend, () => hud.legend.map((line) => element("div", ...line.colours.map(swatch), line.meaning)));
+  fill("#legend", hud.legend, () =>
+    hud.legend.map((line) => element("div", ...line.colours.map(swatch), line.meaning)),
+  );
   find("#wipe").hidden = hud.wipe === null;
   if (hud.wipe) {
     find("#wipe").style.setProperty("--at", `${100 * hud.wipe[0]}%`);

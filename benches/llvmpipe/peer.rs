@@ -3,16 +3,15 @@
 //! SAFETY, for all of this file: one context is current on the one thread that uses it, for the life of the process,
 //! and each slice that is handed over is as long as the call is told.
 
-use std::error::Error;
 use std::time::Instant;
 
 use farside::glam::{DAffine3, DMat4, dvec4};
-use farside::scene::{Mesh, Texture};
-use farside::{Camera, Filter, Scene};
+use farside::scene::{Alpha, Material, Mesh, Texture};
+use farside::{Camera, Scene};
 use glow::HasContext;
 use khronos_egl as egl;
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use crate::Result;
 
 const SURFACELESS: egl::Enum = 0x31dd;
 /// Bytes in a vertex: position, texture coordinates and colour.
@@ -22,31 +21,60 @@ const VERTEX: &str = "#version 330
     layout(location = 0) in vec3 position; layout(location = 1) in vec2 uv; layout(location = 2) in vec4 tint;
     uniform mat4 view; out vec2 place; out vec4 colour;
     void main() { gl_Position = view * vec4(position, 1); place = uv; colour = tint; }";
-/// Without a texture, and with one.
-const FRAGMENTS: [&str; 2] = [
-    "#version 330\nin vec4 colour; out vec4 pixel;
-     void main() { pixel = colour; }",
-    "#version 330\nin vec2 place; in vec4 colour; uniform sampler2D image; out vec4 pixel;
-     void main() { pixel = texture(image, place) * colour; }",
-];
+/// Each of the four programs gets only the lines that it needs, since a `discard` costs llvmpipe its early depth test.
+const FRAGMENT: &str = "
+    in vec2 place; in vec4 colour; out vec4 pixel;
+    uniform sampler2D image; uniform float threshold; uniform bool is_numbered;
+    void main() {
+        pixel = colour;
+        if (TEXTURED) pixel *= texture(image, place);
+    #if CUTOUT
+        if (pixel.a < threshold) discard;
+        if (is_numbered) pixel = colour;
+    #endif
+    }";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quality {
+    /// One sample, and the nearest texel of the nearest mip level.
+    Plain,
+    /// Four samples, and trilinear filtering.
+    Smooth,
+}
 
 pub struct Peer {
     gl: glow::Context,
-    programs: [glow::Program; 2],
+    /// Without a texture and with one; each solid, and with holes.
+    programs: [[glow::Program; 2]; 2],
+    /// For each quality.
+    frames: [glow::Framebuffer; 2],
     size: [i32; 2],
 }
 
-/// A scene's triangles, sorted by texture: once in their colours, and once coloured by their numbers.
+/// What a draw call has in common.
+#[derive(Clone, Copy, PartialEq)]
+struct State {
+    texture: Option<glow::Texture>,
+    alpha: Alpha,
+    two_sided: bool,
+}
+
+/// A scene's triangles, sorted by state with the glass last: once in their colours, and once coloured by their numbers.
 pub struct Model<'a> {
     peer: &'a Peer,
     vertices: [glow::Buffer; 2],
-    textures: Vec<Option<glow::Texture>>,
+    states: Vec<State>,
+    textures: Vec<glow::Texture>,
 }
 
-/// Some of a model's triangles, as one draw call for each texture.
+/// Some of a model's triangles, as one draw call for each state.
 pub struct Batches {
     indices: glow::Buffer,
-    runs: Vec<(Option<glow::Texture>, i32)>,
+    runs: Vec<(State, i32)>,
+}
+
+fn is_glass(alpha: Alpha) -> bool {
+    matches!(alpha, Alpha::Blend | Alpha::Add)
 }
 
 impl Peer {
@@ -66,31 +94,44 @@ impl Peer {
                 egl.get_proc_address(name).map_or(std::ptr::null(), |found| found as *const _)
             });
 
-            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(gl.create_framebuffer()?));
+            gl.viewport(0, 0, size[0], size[1]);
+            gl.enable(glow::DEPTH_TEST);
+            gl.depth_func(glow::LEQUAL);
+            gl.bind_vertex_array(Some(gl.create_vertex_array()?));
+            let frames = [Self::frame(&gl, size, 0)?, Self::frame(&gl, size, 4)?];
+            let pair = |textured| Ok::<_, String>([Self::program(&gl, textured, 0)?, Self::program(&gl, textured, 1)?]);
+            Ok(Self { programs: [pair(false)?, pair(true)?], gl, frames, size })
+        }
+    }
+
+    fn frame(gl: &glow::Context, [width, height]: [i32; 2], samples: i32) -> Result<glow::Framebuffer> {
+        unsafe {
+            let frame = gl.create_framebuffer()?;
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(frame));
             for (format, attachment) in
                 [(glow::RGBA8, glow::COLOR_ATTACHMENT0), (glow::DEPTH_COMPONENT24, glow::DEPTH_ATTACHMENT)]
             {
                 let plane = Some(gl.create_renderbuffer()?);
                 gl.bind_renderbuffer(glow::RENDERBUFFER, plane);
-                gl.renderbuffer_storage(glow::RENDERBUFFER, format, size[0], size[1]);
+                gl.renderbuffer_storage_multisample(glow::RENDERBUFFER, samples, format, width, height);
                 gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, attachment, glow::RENDERBUFFER, plane);
             }
-            gl.viewport(0, 0, size[0], size[1]);
-            [glow::DEPTH_TEST, glow::CULL_FACE].into_iter().for_each(|feature| gl.enable(feature));
-            gl.depth_func(glow::LEQUAL);
-            gl.bind_vertex_array(Some(gl.create_vertex_array()?));
-            let programs = [gl.create_program()?, gl.create_program()?];
-            for (program, fragment) in programs.into_iter().zip(FRAGMENTS) {
-                for (kind, source) in [(glow::VERTEX_SHADER, VERTEX), (glow::FRAGMENT_SHADER, fragment)] {
-                    let shader = gl.create_shader(kind)?;
-                    gl.shader_source(shader, source);
-                    gl.compile_shader(shader);
-                    gl.attach_shader(program, shader);
-                }
-                gl.link_program(program);
-                gl.get_program_link_status(program).then_some(()).ok_or_else(|| gl.get_program_info_log(program))?;
+            Ok(frame)
+        }
+    }
+
+    fn program(gl: &glow::Context, textured: bool, cutout: u8) -> std::result::Result<glow::Program, String> {
+        let fragment = format!("#version 330\n#define TEXTURED {textured}\n#define CUTOUT {cutout}{FRAGMENT}");
+        unsafe {
+            let program = gl.create_program()?;
+            for (kind, source) in [(glow::VERTEX_SHADER, VERTEX), (glow::FRAGMENT_SHADER, &fragment)] {
+                let shader = gl.create_shader(kind)?;
+                gl.shader_source(shader, source);
+                gl.compile_shader(shader);
+                gl.attach_shader(program, shader);
             }
-            Ok(Self { gl, programs, size })
+            gl.link_program(program);
+            gl.get_program_link_status(program).then_some(program).ok_or_else(|| gl.get_program_info_log(program))
         }
     }
 
@@ -100,35 +141,19 @@ impl Peer {
         }
     }
 
-    /// The last frame as `0xAARRGGBB`, from the top.
-    pub fn pixels(&self) -> Vec<u32> {
-        let [width, height] = self.size;
-        let mut bytes = vec![0; (4 * width * height) as usize];
-        unsafe {
-            self.gl.read_pixels(
-                0,
-                0,
-                width,
-                height,
-                glow::BGRA,
-                glow::UNSIGNED_BYTE,
-                glow::PixelPackData::Slice(Some(&mut bytes)),
-            )
-        };
-        bytes.as_chunks().0.chunks(width as usize).rev().flatten().map(|&pixel| u32::from_le_bytes(pixel)).collect()
-    }
-
-    pub fn load(&self, scene: &Scene, filter: Filter) -> Result<Model<'_>> {
+    pub fn load(&self, scene: &Scene) -> Result<Model<'_>> {
         let mut mesh = Mesh::default();
         scene.sectors.iter().for_each(|sector| mesh.append(&sector.mesh, &DAffine3::IDENTITY));
         scene.placed().for_each(|(_, own, transform)| mesh.append(&own, &transform));
         let mut triangles: Vec<_> =
             mesh.triangulated().map(|(corners, material)| (corners, &scene.materials[material])).collect();
-        triangles.sort_by_key(|(_, material)| material.texture);
+        triangles.sort_by_key(|(_, own)| (is_glass(own.alpha), own.alpha != Alpha::Opaque, own.texture, own.two_sided));
         let mut bytes = [Vec::new(), Vec::new()];
         for (number, (corners, material)) in (1_u32..).zip(&triangles) {
             for corner in corners {
-                for (bytes, colour) in bytes.iter_mut().zip([Texture::texel(corner.colour * material.colour), number]) {
+                let opacity = (255.0 * material.opacity) as u32;
+                let colour = Texture::texel(corner.colour * material.colour) & 0xff_ffff | opacity << 24;
+                for (bytes, colour) in bytes.iter_mut().zip([colour, number | 0xff00_0000]) {
                     bytes.extend(
                         corner
                             .position
@@ -142,14 +167,30 @@ impl Peer {
                 }
             }
         }
-        let textures =
-            scene.textures.iter().map(|texture| self.texture(texture, filter)).collect::<Result<Vec<_>>>()?;
+        let textures = scene.textures.iter().map(|texture| self.texture(texture)).collect::<Result<Vec<_>>>()?;
         let vertices = [self.buffer(glow::ARRAY_BUFFER, &bytes[0])?, self.buffer(glow::ARRAY_BUFFER, &bytes[1])?];
-        Ok(Model {
-            peer: self,
-            vertices,
-            textures: triangles.iter().map(|(_, material)| Some(textures[material.texture?.index()])).collect(),
-        })
+        let state = |&Material { texture, alpha, two_sided, .. }: &Material| State {
+            texture: texture.map(|texture| textures[texture.index()]),
+            alpha,
+            two_sided,
+        };
+        let states = triangles.iter().map(|(_, material)| state(material)).collect();
+        Ok(Model { peer: self, vertices, states, textures })
+    }
+
+    fn set(&self, State { texture, alpha, two_sided }: State) {
+        let (gl, threshold) = (&self.gl, if let Alpha::Cutout(threshold) = alpha { Some(threshold) } else { None });
+        let program = self.programs[usize::from(texture.is_some())][usize::from(threshold.is_some())];
+        unsafe {
+            gl.use_program(Some(program));
+            gl.bind_texture(glow::TEXTURE_2D, texture);
+            threshold.inspect(|&value| gl.uniform_1_f32(gl.get_uniform_location(program, "threshold").as_ref(), value));
+            for (feature, is_on) in [(glow::CULL_FACE, !two_sided), (glow::BLEND, is_glass(alpha))] {
+                if is_on { gl.enable(feature) } else { gl.disable(feature) }
+            }
+            gl.depth_mask(!is_glass(alpha));
+            gl.blend_func(glow::SRC_ALPHA, if alpha == Alpha::Add { glow::ONE } else { glow::ONE_MINUS_SRC_ALPHA });
+        }
     }
 
     fn buffer(&self, target: u32, bytes: &[u8]) -> Result<glow::Buffer> {
@@ -161,11 +202,9 @@ impl Peer {
         }
     }
 
-    fn texture(&self, texture: &Texture, filter: Filter) -> Result<glow::Texture> {
+    fn texture(&self, texture: &Texture) -> Result<glow::Texture> {
         let (gl, rgba): (_, Vec<u8>) =
             (&self.gl, texture.texels.iter().flat_map(|texel| texel.rotate_left(8).to_be_bytes()).collect());
-        let filters = [[glow::NEAREST_MIPMAP_NEAREST, glow::NEAREST], [glow::LINEAR_MIPMAP_NEAREST, glow::LINEAR]]
-            [filter as usize];
         let (width, height, texels) =
             (texture.width as i32, texture.height as i32, glow::PixelUnpackData::Slice(Some(&rgba)));
         unsafe {
@@ -183,27 +222,60 @@ impl Peer {
                 texels,
             );
             gl.generate_mipmap(glow::TEXTURE_2D);
-            for (parameter, filter) in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER].into_iter().zip(filters) {
-                gl.tex_parameter_i32(glow::TEXTURE_2D, parameter, filter as i32);
-            }
             Ok(name)
         }
     }
 }
 
 impl Model<'_> {
-    pub fn everything(&self) -> Result<Batches> {
-        self.batches(&(0..self.textures.len()).collect::<Vec<_>>())
+    /// The last frame as `0xAARRGGBB`, from the top.
+    pub fn pixels(&self) -> Vec<u32> {
+        let [width, height] = self.peer.size;
+        let mut bytes = vec![0; (4 * width * height) as usize];
+        unsafe {
+            self.peer.gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.peer.frames[0]));
+            self.peer.gl.read_pixels(
+                0,
+                0,
+                width,
+                height,
+                glow::BGRA,
+                glow::UNSIGNED_BYTE,
+                glow::PixelPackData::Slice(Some(&mut bytes)),
+            )
+        };
+        bytes.as_chunks().0.chunks(width as usize).rev().flatten().map(|&pixel| u32::from_le_bytes(pixel)).collect()
     }
 
-    /// Just the triangles that own a pixel.
+    pub fn set_quality(&self, quality: Quality) {
+        let (gl, [shrunk, enlarged]) = match quality {
+            Quality::Plain => (&self.peer.gl, [glow::NEAREST_MIPMAP_NEAREST, glow::NEAREST]),
+            Quality::Smooth => (&self.peer.gl, [glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR]),
+        };
+        for &texture in &self.textures {
+            unsafe {
+                gl.bind_texture(glow::TEXTURE_2D, Some(texture));
+                gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, shrunk as i32);
+                gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MAG_FILTER, enlarged as i32);
+            }
+        }
+    }
+
+    pub fn everything(&self) -> Result<Batches> {
+        self.batches(&(0..self.states.len()).collect::<Vec<_>>())
+    }
+
+    /// Just the triangles that own a pixel, and the glass.
     pub fn visible(&self, camera: &Camera) -> Result<Batches> {
-        let all = Batches { runs: vec![(None, 3 * self.textures.len() as i32)], ..self.everything()? };
-        self.draw_from(self.vertices[1], camera, &all);
-        unsafe { self.peer.gl.delete_buffer(all.indices) };
-        let mut owns = vec![false; self.textures.len() + 1];
-        self.peer.pixels().into_iter().for_each(|number| owns[number as usize] = true);
-        self.batches(&(0..self.textures.len()).filter(|triangle| owns[triangle + 1]).collect::<Vec<_>>())
+        let mut solid = self.everything()?;
+        solid.runs.retain(|(state, _)| !is_glass(state.alpha));
+        solid.runs.iter_mut().for_each(|(state, _)| _ = state.texture.take_if(|_| state.alpha == Alpha::Opaque));
+        self.draw_from(true, camera, &solid, Quality::Plain);
+        unsafe { self.peer.gl.delete_buffer(solid.indices) };
+        let mut owns = vec![false; self.states.len() + 1];
+        self.pixels().into_iter().for_each(|number| owns[number as usize & 0xff_ffff] = true);
+        let shows = |&triangle: &usize| owns[triangle + 1] || is_glass(self.states[triangle].alpha);
+        self.batches(&(0..self.states.len()).filter(shows).collect::<Vec<_>>())
     }
 
     fn batches(&self, triangles: &[usize]) -> Result<Batches> {
@@ -213,20 +285,20 @@ impl Model<'_> {
             .flat_map(u32::to_ne_bytes)
             .collect();
         let runs = triangles
-            .chunk_by(|&a, &b| self.textures[a] == self.textures[b])
-            .map(|run| (self.textures[run[0]], 3 * run.len() as i32));
+            .chunk_by(|&a, &b| self.states[a] == self.states[b])
+            .map(|run| (self.states[run[0]], 3 * run.len() as i32));
         Ok(Batches { indices: self.peer.buffer(glow::ELEMENT_ARRAY_BUFFER, &indices)?, runs: runs.collect() })
     }
 
     /// Returns the milliseconds from clearing to the finished frame.
-    pub fn draw(&self, camera: &Camera, batches: &Batches) -> f64 {
-        self.draw_from(self.vertices[0], camera, batches)
+    pub fn draw(&self, camera: &Camera, batches: &Batches, quality: Quality) -> f64 {
+        self.draw_from(false, camera, batches, quality)
     }
 
-    fn draw_from(&self, vertices: glow::Buffer, camera: &Camera, batches: &Batches) -> f64 {
-        let Peer { gl, programs, size: [width, height] } = self.peer;
+    fn draw_from(&self, is_numbered: bool, camera: &Camera, batches: &Batches, quality: Quality) -> f64 {
+        let &Peer { ref gl, programs, frames, size: [width, height] } = self.peer;
         // No far plane, and the near one at a centimetre.
-        let (zoom, aspect) = (2.0 * camera.focal_length(1), f64::from(*width) / f64::from(*height));
+        let (zoom, aspect) = (2.0 * camera.focal_length(1), f64::from(width) / f64::from(height));
         let lens = DMat4::from_cols(
             dvec4(zoom, 0.0, 0.0, 0.0),
             dvec4(0.0, zoom * aspect, 0.0, 0.0),
@@ -235,7 +307,8 @@ impl Model<'_> {
         );
         let view = (lens * camera.pose.to_affine().inverse()).as_mat4().to_cols_array();
         unsafe {
-            gl.bind_buffer(glow::ARRAY_BUFFER, Some(vertices));
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(frames[quality as usize]));
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.vertices[usize::from(is_numbered)]));
             gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(batches.indices));
             for (index, size, kind, offset) in
                 [(0, 3, glow::FLOAT, 0), (1, 2, glow::FLOAT, 12), (2, glow::BGRA as i32, glow::UNSIGNED_BYTE, 20)]
@@ -243,17 +316,22 @@ impl Model<'_> {
                 gl.enable_vertex_attrib_array(index);
                 gl.vertex_attrib_pointer_f32(index, size, kind, kind != glow::FLOAT, STRIDE, offset);
             }
-            for &program in programs {
+            for program in programs.into_iter().flatten() {
                 gl.use_program(Some(program));
                 gl.uniform_matrix_4_f32_slice(gl.get_uniform_location(program, "view").as_ref(), false, &view);
+                gl.uniform_1_i32(gl.get_uniform_location(program, "is_numbered").as_ref(), is_numbered.into());
             }
             let (start, mut offset) = (Instant::now(), 0);
+            gl.depth_mask(true);
             gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
-            for &(texture, count) in &batches.runs {
-                gl.use_program(Some(programs[usize::from(texture.is_some())]));
-                gl.bind_texture(glow::TEXTURE_2D, texture);
+            for &(state, count) in &batches.runs {
+                self.peer.set(state);
                 gl.draw_elements(glow::TRIANGLES, count, glow::UNSIGNED_INT, offset);
                 offset += 4 * count;
+            }
+            if quality == Quality::Smooth {
+                gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(frames[0]));
+                gl.blit_framebuffer(0, 0, width, height, 0, 0, width, height, glow::COLOR_BUFFER_BIT, glow::NEAREST);
             }
             gl.finish();
             start.elapsed().as_secs_f64() * 1e3

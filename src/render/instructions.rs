@@ -1,6 +1,6 @@
 //! The vector instruction sets that this processor can run.
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
 
 /// A set of vector instructions that this processor has. All give the same picture.
 #[derive(Debug, Clone, Copy)]
@@ -15,13 +15,13 @@ impl InstructionSet {
         let best = Level::new();
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         let known = [
-            ("avx512", best.as_avx512().map(Simd::level)),
-            ("avx2", best.as_avx2().map(Simd::level)),
-            ("sse4.2", best.as_sse4_2().map(Simd::level)),
-            ("sse2", best.as_sse2().map(Simd::level)),
+            ("avx512", best.as_avx512().map(fearless_simd::Simd::level)),
+            ("avx2", best.as_avx2().map(fearless_simd::Simd::level)),
+            ("sse4.2", best.as_sse4_2().map(fearless_simd::Simd::level)),
+            ("sse2", best.as_sse2().map(fearless_simd::Simd::level)),
         ];
         #[cfg(target_arch = "aarch64")]
-        let known = [("neon", best.as_neon().map(Simd::level))];
+        let known = [("neon", best.as_neon().map(fearless_simd::Simd::level))];
         #[cfg(target_arch = "wasm32")]
         let known = [(if cfg!(target_feature = "simd128") { "simd128" } else { "portable" }, Some(best))];
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64", target_arch = "wasm32")))]

@@ -265,7 +265,11 @@ impl Viewer {
         let (seconds, world) = (seconds.min(LONGEST_FRAME), &self.level.world);
         // Slow painting and the labs are about one frame, so the clock waits for them.
         match (&mut self.lab, &mut self.lesson.progress) {
-            (Some(lab), _) => self.drawn = self.drawn.filter(|_| !lab.advance(world, seconds)),
+            (Some(lab), _) => {
+                if lab.advance(world, seconds) {
+                    self.drawn = None;
+                }
+            }
             (None, Some(progress)) => *progress = (*progress + seconds / PAINTING) % (1.0 + ADMIRING / PAINTING),
             (None, None) if self.is_stopped => {}
             (None, None) => self.settings.time += seconds,

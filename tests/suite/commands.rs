@@ -18,7 +18,7 @@ pub fn farside(folder: &Folder, line: &str) -> Command {
 }
 
 /// The exit status, standard output and standard error.
-fn run(folder: &Folder, line: &str) -> (i32, String, String) {
+pub fn run(folder: &Folder, line: &str) -> (i32, String, String) {
     let output = farside(folder, line).output().unwrap();
     (
         output.status.code().unwrap(),

@@ -212,3 +212,8 @@ pub fn teach(world: &World, camera: Camera, lesson: Lesson) -> (Picture, Outcome
         .unwrap();
     (Picture { pixels, width: SIZE[0] }, outcome)
 }
+
+/// A level from the text of its file, but for the first line.
+pub fn level(text: &str) -> World {
+    compile(Scene::from_bytes("level.toml", format!("version = 1\n{text}").as_bytes()).unwrap())
+}

@@ -195,13 +195,36 @@ fn middle_textures_have_gaps_and_things_face_the_viewer() {
 }
 
 #[test]
-fn a_door_stands_open_and_a_pillar_does_not() {
-    let is_open = |action| {
+fn a_door_opens_as_the_eye_comes_near_and_a_pillar_does_not() {
+    let sees_far_floor = |action, z: f64| {
         let mut map = Map { heights: vec![[0, 128], [0, 0]], ..Map::new() };
         map.lines[6][3] = action;
-        map.world().place_name(dvec3(4.0, 3.0, -12.0)).is_some()
+        let view = farside::Pose::looking_at(dvec3(4.0, 2.0, z), dvec3(4.0, 0.0, -10.0));
+        render(&map.world(), view.into(), plain()).centre() == BLUE
     };
-    assert_eq!([is_open(1), is_open(0)], [true, false]);
+    assert_eq!([sees_far_floor(1, -1.0), sees_far_floor(1, -7.5), sees_far_floor(0, -7.5)], [false, true, false]);
+}
+
+#[test]
+fn a_lift_goes_down_and_up_again() {
+    let mut lumps = Map { heights: vec![[0, 256], [96, 256]], ..Map::new() }.lumps();
+    // The line between the rooms calls the lift with tag 7, which is the far room.
+    lumps[2].1[6 * 14 + 6..][..4].copy_from_slice(&shorts(&[62, 7]));
+    lumps[5].1[50..52].copy_from_slice(&shorts(&[7]));
+    let world = compile(with_add_ons(&Map::new(), &[lumps]));
+    let view = farside::Pose::looking_at(dvec3(4.0, 1.5, -7.0), dvec3(4.0, 0.0, -10.0));
+    let is_down = |time: u32| render(&world, view.into(), Settings { time: time.into(), ..plain() }).centre() == BLUE;
+    let seen: Vec<bool> = (0..12).map(is_down).collect();
+    assert!(seen.windows(2).filter(|pair| pair[0] != pair[1]).count() >= 3, "{seen:?}");
+}
+
+#[test]
+fn an_animated_flat_takes_turns_with_those_after_it() {
+    let flats = [("FF_START", vec![]), ("FLOOR", vec![3; 4096]), ("FLOOR2", vec![1; 4096]), ("FF_END", vec![])];
+    let record = [vec![0], name("FLOOR2"), vec![0], name("FLOOR"), vec![0], shorts(&[35, 0]), vec![255]].concat();
+    let world = compile(with_add_ons(&Map::new(), &[flats.into_iter().chain([("ANIMATED", record)]).collect()]));
+    let floor = |time| render(&world, pose(3.0, 2.0, -4.0, 0.0, -90.0), Settings { time, ..plain() }).centre();
+    assert_eq!([0.5, 1.5, 2.5].map(floor), [BLUE, RED, BLUE]);
 }
 
 #[test]

@@ -106,6 +106,7 @@ fn random_frames_in_every_mode_paint_every_pixel() {
         built_in("windmill"),
         crate::orders::tangle(3),
         crate::materials::gallery(),
+        crate::mirrors::funhouse(5),
         compile(Scene::default()),
     ];
     let (mut random, mut tutor, mut pixels) = (Rng::with_seed(11), Tutor::default(), Vec::new());
@@ -123,6 +124,10 @@ fn random_frames_in_every_mode_paint_every_pixel() {
                 45.0 * f64::from(random.i8(-2..3)),
             );
         }
+        if random.u8(0..8) == 0 {
+            let turn = world.side(random.choice(World::SIDES).unwrap().0).unwrap_or_default();
+            camera = world.fitted(&[turn], 1.5, random.bool().then_some(50.0), 0.0)[0];
+        }
         let settings = Settings {
             splits: random.choice(Splits::ALL).unwrap(),
             sort: random.choice(SortKey::ALL).unwrap(),
@@ -132,6 +137,7 @@ fn random_frames_in_every_mode_paint_every_pixel() {
             light: random.bool(),
             samples: random.choice(Settings::SAMPLES).unwrap(),
             engine: if random.u8(0..8) == 0 { Engine::Textbook } else { Engine::Fast },
+            mirrors: random.usize(..=farside::limits::MIRRORS),
             background: None,
             time: 100.0 * random.f64() - 50.0,
         };
@@ -141,6 +147,7 @@ fn random_frames_in_every_mode_paint_every_pixel() {
             progress: sometimes().then_some(0.4),
             wipe: sometimes().then_some((Splits::Off, 0.3)),
             errors: sometimes(),
+            counts: sometimes(),
             stereo: sometimes().then_some(([Stereo::SideBySide, Stereo::RedCyan][frame % 2], 0.1)),
             view: random.choice(View::ALL).unwrap(),
         };

@@ -58,7 +58,7 @@ fn an_added_light_shines_over_baked_light_until_it_is_removed() {
 fn the_walker_stops_at_a_wall() {
     let world = compile(rooms(&[[-4.0, -4.0, 4.0, 4.0]]));
     let mut walker = Walker::new(&world, pose(0.0, 1.55, 0.0, 0.0, 0.0), true);
-    walker.advance(&world, &Steering { travel: -DVec3::Z, ..Steering::default() }, 5.0);
+    walker.advance(&world, &Steering { travel: -DVec3::Z, ..Steering::default() }, 5.0, 0.0);
     assert!((-3.9..-3.5).contains(&walker.camera.pose.position.z));
 }
 

@@ -2,12 +2,15 @@
 
 mod common;
 mod doom;
+mod doors;
 mod gltf;
 mod hardening;
 mod heavy;
 mod levels;
 mod library;
+mod lights;
 mod materials;
+mod mirrors;
 mod obj;
 mod orders;
 mod painting;
@@ -22,5 +25,11 @@ mod writing;
 
 #[cfg(feature = "app")]
 mod commands;
+#[cfg(feature = "app")]
+mod outputs;
+#[cfg(all(feature = "app", target_os = "linux"))]
+mod terminal;
+#[cfg(feature = "viewer")]
+mod viewer;
 #[cfg(all(feature = "app", target_os = "linux"))]
 mod window;

@@ -262,7 +262,7 @@ impl Editor {
                 self.draw_plan((own, typewriter), world, camera);
                 Ok(())
             }),
-            panes.paint((canvas, typewriter), tree, "The tree, and the things in each leaf", |own, typewriter| {
+            panes.paint((canvas, typewriter), tree, "Things in each leaf", |own, typewriter| {
                 self.draw_tree((own, typewriter), world);
                 Ok(())
             }),

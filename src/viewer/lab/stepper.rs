@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use glam::DVec2;
 
-use super::panes::{CURRENT, DONE, FAINT, INK, Pane, Panes};
+use super::panes::{CURRENT, DONE, FAINT, INK, PAPER, Pane, Panes};
 use super::plan::Plan;
 use super::trace::{Moment, Trace};
 use super::{tree, wording};
@@ -28,6 +28,8 @@ use crate::world::level::bsp::EMPTY;
 /// Seconds for a step when it plays by itself, and for all of them at most.
 const STEP_TIME: f64 = 0.8;
 const PLAY_TIME: f64 = 40.0;
+/// How much of the ghost is hidden, of 256.
+const GHOST: u32 = 150;
 const BLOCKED: u32 = 0xff_6a60;
 
 #[derive(Default)]
@@ -108,10 +110,15 @@ impl Stepper {
         self.story = place.map(|place| wording::story(trace, &frame.bodies, &trace.painted_at(place, painted)));
 
         self.panes.paint((canvas, typewriter), picture, "", |own, _| {
-            let later = trace.list.entries.split_off(painted);
+            // Nothing is painted while portals are followed, so they are shown over a ghost of what is to come.
+            let is_ghost = follows_portals(&trace.moments[index].step) && index + 1 < trace.moments.len();
+            let later = trace.list.entries.split_off(if is_ghost { trace.list.entries.len() } else { painted });
             let rows = Rows::new(own.pixels, own.width, own.width)?;
             tiles.for_each(&frame, Some(&trace.list), rows, |shaders, draws, rows| shaders.paint(&frame, draws, rows));
             trace.list.entries.extend(later);
+            if is_ghost {
+                own.shade([0, 0], picture.size, PAPER, GHOST);
+            }
             if index + 1 < trace.moments.len() {
                 point_out(own, &frame, trace, index);
             }
@@ -121,7 +128,7 @@ impl Stepper {
             draw_plan((own, typewriter), &frame, camera, trace, index);
             Ok(())
         })?;
-        self.panes.paint((canvas, typewriter), tree, "The tree: backs left, fronts right", |own, typewriter| {
+        self.panes.paint((canvas, typewriter), tree, "Tree: backs go left", |own, typewriter| {
             draw_tree((own, typewriter), world, trace, index);
             Ok(())
         })
@@ -129,9 +136,9 @@ impl Stepper {
 
     pub fn panel(&self, world: &World) -> LabPanel {
         let Some(moment) = self.trace.moments.get(self.index) else { return LabPanel::default() };
-        let stage = match moment.step {
+        let stage = match &moment.step {
             _ if self.index == self.last() => "the frame is done",
-            Step::Start { .. } | Step::Portal { .. } | Step::NoPortals => "following portals",
+            step if follows_portals(step) => "following portals",
             _ => "walking the tree",
         };
         let (can_go_back, can_go_on) = (self.index > 0, self.index < self.last());
@@ -152,6 +159,10 @@ impl Stepper {
             is_solved: false,
         }
     }
+}
+
+fn follows_portals(step: &Step) -> bool {
+    matches!(step, Step::Start { .. } | Step::Portal { .. } | Step::NoPortals)
 }
 
 fn portal_colour(to: u32, sight: Sight) -> u32 {
