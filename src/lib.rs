@@ -24,8 +24,9 @@
 //! objects and [lights](World::add_light). [`World::cast`] and [`World::pick`] say what a ray or a pixel meets, and a
 //! [`Walker`] walks. The example `lantern` is a small game made of these.
 //!
-//! [`Reference`] counts a frame's wrong pixels, and [`teach`] shows how the frame is made. The feature `viewer` adds the
-//! whole interactive viewer, for any screen. Without that and the default feature `app`, the crate brings no window, font or command line.
+//! [`Reference`] counts a frame's wrong pixels, and [`teach`] shows how the frame is made. The feature `viewer` adds
+//! the whole interactive viewer, for any screen. Without that and the default feature `app`, the crate brings no
+//! window, font or command line.
 
 mod choices;
 mod clock;

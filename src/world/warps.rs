@@ -100,7 +100,7 @@ impl Warps {
     /// Whether a point is in or behind an opening that the eye looks into. A wall there is not in the way.
     pub fn hide(&self, point: DVec3, eye: DVec3) -> bool {
         self.0.iter().any(|warp| {
-            warp.plane.distance(eye) > 0.0 && warp.plane.distance(point) <= CLEARANCE && warp.is_in_line_with(point)
+            warp.plane.distance(eye) > -MARGIN && warp.plane.distance(point) <= CLEARANCE && warp.is_in_line_with(point)
         })
     }
 

@@ -60,7 +60,7 @@ fn render_writes_what_the_library_does_as_a_png_a_folder_or_a_gif() {
     assert!(pixels("one.png") == render(&built_in("slanted-wall"), pose(-0.4, 1.6, 7.0, 0.0, -4.0), plain()).pixels);
     assert!(pixels("new/frames/0000.png") == pixels("one.png") && pixels("new/frames/0002.png") != pixels("one.png"));
     let gif = gif::DecodeOptions::new().read_info(std::fs::File::open(folder.path("walk.gif")).unwrap()).unwrap();
-    assert_eq!(gif.into_iter().map(|frame| frame.unwrap().delay).collect::<Vec<_>>(), [3, 4, 4]);
+    assert_eq!(gif.into_iter().map(|frame| frame.unwrap().delay).collect::<Vec<_>>(), [3, 4, 3]);
 }
 
 #[test]

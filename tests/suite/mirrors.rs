@@ -157,9 +157,13 @@ fn a_tour_goes_through_a_warp_and_is_never_inside_the_wall() {
     let world = two_rooms(
         "[tour]\nstops = [[0, 0, 1.5, 0, 0, 0], [2, 0, 1.5, -7.7, 0, 0], [2, 1, 1, 1, 0, 0], [3, 2, 1, 1, 0, 0]]",
     );
-    let places = (0..3000).map(|step| world.place_name(world.tour().unwrap().pose_at(f64::from(step) / 1e3).position));
-    let mut places: Vec<_> = places.map(Option::unwrap_or_default).filter(|name| !name.is_empty()).collect();
-    assert!(places.len() > 2995);
+    let room = |DVec3 { x, z, .. }| match x {
+        -4.0..=4.0 if z >= -4.0 => "here",
+        100.0..=108.0 => "there",
+        _ => "in a wall",
+    };
+    let position = |step| world.tour().unwrap().pose_at(f64::from(step) / 1e3).position;
+    let mut places: Vec<_> = (0..3000).map(position).map(room).collect();
     places.dedup();
     assert_eq!(places, ["here", "there", "here"]);
 }

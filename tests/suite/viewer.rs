@@ -51,16 +51,15 @@ fn a_cue_has_its_caption_and_its_settings_until_the_next() {
 
 #[test]
 fn nothing_is_drawn_again_while_nothing_changes() {
-    let is_stale_after_a_wait = |name| {
-        let mut viewer = open(built_in(name));
-        viewer.act(Action::Camera(0));
+    let is_stale_after_a_wait = |spin| {
+        let mut viewer = open(level(&format!("[[object]]\nshape = 'box'\n{spin}")));
         viewer.advance(0.1);
         draw(&mut viewer, SIZE);
         viewer.advance(0.1);
         assert!(viewer.is_stale([10, 10]));
         viewer.is_stale(SIZE)
     };
-    assert_eq!(["planks", "windmill"].map(is_stale_after_a_wait), [false, true]);
+    assert_eq!(["", "spin = [0, 9, 0]"].map(is_stale_after_a_wait), [false, true]);
 }
 
 #[test]

@@ -132,7 +132,7 @@ fn under_wayland_keys_work_and_the_wheel_zooms_the_same_way() {
         &display,
         vec![weston, server],
     );
-    desktop.xdotool("search --sync --name Weston windowfocus --sync mousemove 100 100");
+    desktop.xdotool("search --sync --class Weston windowfocus --sync mousemove 100 100");
 
     // Keys are lost until its window is up.
     let red_in_screenshot = || {

@@ -157,7 +157,7 @@ fn the_stalls_and_the_house_are_solved_at_par() {
 fn the_knot_keeps_wrong_pixels_whatever_planes_are_added() {
     let mut user = User::in_level("puzzle-6");
     user.expect(false);
-    user.click(GROUND.0, GROUND.1);
+    user.click([0.0, 3.0, 0.0], [0.0, 3.0, -4.5]);
     user.expect(true);
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..3 {

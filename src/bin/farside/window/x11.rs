@@ -1,5 +1,6 @@
 //! Listens to minifb's X11 window on a connection of our own, which hears each key's place and not just its letter.
 
+use std::collections::HashSet;
 use std::error::Error;
 use std::os::unix::process::CommandExt;
 
@@ -11,6 +12,7 @@ use x11rb::rust_connection::RustConnection;
 
 pub struct Listener {
     connection: RustConnection,
+    held: HashSet<u8>,
     /// The key and the time of the last release.
     released: (u8, u32),
     pub is_exposed: bool,
@@ -32,18 +34,20 @@ impl Listener {
         let (connection, _) = x11rb::connect(None)?;
         let wanted = EventMask::KEY_PRESS | EventMask::KEY_RELEASE | EventMask::FOCUS_CHANGE | EventMask::EXPOSURE;
         connection.change_window_attributes(window, &ChangeWindowAttributesAux::new().event_mask(wanted))?.check()?;
-        Ok(Self { connection, released: (0, 0), is_exposed: true })
+        Ok(Self { connection, held: HashSet::new(), released: (0, 0), is_exposed: true })
     }
 
     pub fn drain_into(&mut self, events: &mut Vec<Event>) {
         while let Ok(Some(heard)) = self.connection.poll_for_event() {
             match heard {
-                // A held key repeats as a release and a press at one time.
-                Heard::KeyPress(press) if self.released == (press.detail, press.time) => {
-                    events.extend(key(press.detail).map(Event::Repeat))
+                Heard::KeyPress(press) => {
+                    // A held key repeats as a release and a press at one time.
+                    let event = if self.released == (press.detail, press.time) { Event::Repeat } else { Event::Down };
+                    self.held.insert(press.detail);
+                    events.extend(key(press.detail).map(event));
                 }
-                Heard::KeyPress(press) => events.extend(key(press.detail).map(Event::Down)),
-                Heard::KeyRelease(release) => {
+                // Some servers send a release before the first press too.
+                Heard::KeyRelease(release) if self.held.remove(&release.detail) => {
                     self.released = (release.detail, release.time);
                     events.extend(key(release.detail).map(Event::Up));
                 }
