@@ -162,6 +162,8 @@ async function showFrames() {
         drawn.milliseconds,
       );
       showState(drawn.maps);
+      if (drawn.hud.lab?.is_solved && isBuiltIn(drawn.level))
+        findAll(`[data-on="level=${drawn.level}"]`)[0]?.classList.add("done");
       document.body.dataset.level = drawn.level;
     }
     for (const [name, text] of saved ?? []) save(name, text);

@@ -67,7 +67,7 @@ function showLab(lab) {
   find("#lab").hidden = lab === null;
   if (lab === null) return;
   find("#lab").classList.toggle("solved", lab.is_solved);
-  fill("#lab h3", lab.heading, () => [lab.heading.replaceAll("; ", "\n")]);
+  fill("#lab h3", lab.heading, () => [lab.heading.replace(/; |(?<=:) (?=\S+ with your)/g, "\n")]);
   fill("#lab .text", lab.text, () => lab.text.map((text) => element("p", text)));
   fill("#lab .row", lab.buttons, () => lab.buttons.map(control));
 }

@@ -84,6 +84,6 @@ pub fn meadow() -> Scene {
         let eye = (0.7 * HALF_SIDE * DVec3::X).rotate_y(turn).with_y(1.6);
         (f64::from(step), farside::Pose::looking_at(eye, DVec3::ZERO))
     };
-    scene.tour = Some(farside::CameraPath { frames: (0..8).map(stand).collect() });
+    scene.tour = Some(farside::scene::CameraPath { frames: (0..8).map(stand).collect() });
     scene
 }

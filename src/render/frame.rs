@@ -231,7 +231,7 @@ impl<'a> Frame<'a> {
     }
 
     /// From a place on screen, in pixels from the optical centre, to a direction in the sky's own frame.
-    pub fn to_sky(&self) -> glam::DMat3 {
+    pub fn screen_to_sky(&self) -> glam::DMat3 {
         let turned = (self.world.wind * self.settings.time % 360.0).to_radians();
         glam::DMat3::from_rotation_y(turned) * self.pixel_view.to_eye.inverse()
     }

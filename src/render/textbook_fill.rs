@@ -213,7 +213,7 @@ impl<'a> Shader<'a> {
 fn background(frame: &Frame, place: DVec2) -> Vec3 {
     let Some((sky, mipmap)) = frame.sky() else { return Texture::colour(frame.background()) };
     let view = &frame.pixel_view;
-    let direction = (frame.to_sky() * (place - view.lens.centre).extend(1.0)).normalize().as_vec3();
+    let direction = (frame.screen_to_sky() * (place - view.lens.centre).extend(1.0)).normalize().as_vec3();
     let bearing = f32::atan2(direction.x, -direction.z) / std::f32::consts::TAU;
     Texture::colour(
         mipmap.texel(Vec2::new(bearing * sky.repeats, (direction.y - sky.span[0]) / (sky.span[1] - sky.span[0]))),

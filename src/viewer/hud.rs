@@ -152,8 +152,8 @@ impl Viewer {
             Steerer::Camera(named) => named.name.clone(),
             Steerer::User => format!("{:?}", self.pilot.walker.gait).to_lowercase(),
         };
-        let place =
-            world.place_name(self.pilot.camera().pose.position).map_or(String::new(), |name| format!("{name} "));
+        let place = world.place_name(self.pilot.camera().pose.position).filter(|&name| name != steerer);
+        let place = place.map_or(String::new(), |name| format!("{name} "));
         let sectors = match (stats.sectors, world.sector_count()) {
             (Some(seen), total) => format!("sectors {seen}/{total}  "),
             (None, 0) => String::new(),

@@ -17,6 +17,7 @@ mod pace;
 mod pilot;
 mod text;
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use glam::DVec2;
@@ -36,6 +37,7 @@ pub use self::text::{Typewriter, WHITE};
 use crate::clock::Instant;
 use crate::error::Result;
 use crate::limits;
+use crate::read::BuiltIn;
 use crate::render::{InstructionSet, Settings};
 use crate::scene::{Camera, CameraPath, NamedCamera};
 use crate::teach::{Canvas, Lesson, Outcome, Tutor};
@@ -115,6 +117,8 @@ pub struct Viewer {
     drag: DVec2,
     popup: Option<Popup>,
     lab: Option<Lab>,
+    /// The planes of each puzzle that has been left, by its name.
+    attempts: HashMap<String, Planes>,
     shows_figures: bool,
     is_stopped: bool,
     recording: Option<CameraPath>,
@@ -161,6 +165,7 @@ impl Viewer {
             drag: DVec2::ZERO,
             popup: None,
             lab: None,
+            attempts: HashMap::new(),
             shows_figures: true,
             is_stopped: false,
             recording: None,
@@ -182,6 +187,10 @@ impl Viewer {
 
     /// Goes to the start of another level: on its tour, or in the editor if it is a puzzle.
     pub fn open(&mut self, level: Level) {
+        if let Some(editor) = self.lab.as_ref().and_then(Lab::as_editor).filter(|_| self.level.world.puzzle().is_some())
+        {
+            self.attempts.insert(self.level.name.clone(), editor.planes().clone());
+        }
         self.close_lab();
         self.finish_recording();
         self.pilot = Pilot::new(&level.world, level.world.opening_view(self.aspect(), 0.0));
@@ -194,6 +203,11 @@ impl Viewer {
         (self.is_animated, self.drawn) = (self.level.world.is_animated(), None);
         if self.level.world.puzzle().is_some() {
             self.act(Action::Editor);
+            // A file of that name may have changed since, but a built-in level has not.
+            let attempt = self.attempts.remove(&self.level.name).filter(|_| BuiltIn::named(&self.level.name).is_some());
+            if let (Some(Lab::Editor(editor)), Some(planes)) = (&mut self.lab, attempt) {
+                editor.resume(&self.level.world, planes);
+            }
         } else {
             self.pilot.start_tour(&self.level.world, 0.0);
         }

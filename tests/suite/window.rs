@@ -179,7 +179,7 @@ fn keys_move_record_and_take_screenshots_and_the_level_reloads() {
     expect("farside-0001.csv");
     let walk = CameraPath::load(folder.path("farside-0001.csv")).unwrap().frames;
     assert!(walk[walk.len() - 1].1.position.z < -0.1);
-    succeed(&folder, "bench a.toml --path farside-0001.csv --size 16x16");
+    succeed(folder, "bench a.toml --path farside-0001.csv --size 16x16");
 
     folder.write("a.toml", room("green"));
     expect("a.toml:3:");

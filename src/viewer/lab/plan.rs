@@ -59,8 +59,26 @@ impl Plan {
             .for_each(|&face| canvas.fill(&self.flat(&faces.ring(face)), FLOOR, 256));
         near.sort_by_key(|&face| colour(face).is_some());
         for face in near.into_iter().filter(|&face| faces[face].plane.normal.y.abs() <= 0.99) {
-            canvas.outline(&self.flat(&faces.ring(face)), colour(face).unwrap_or(FAINT));
+            match colour(face) {
+                Some(colour) => bold(canvas, &self.flat(&faces.ring(face)), colour),
+                None => canvas.outline(&self.flat(&faces.ring(face)), FAINT),
+            }
         }
+    }
+
+    /// The plane of the longest upright face that a line follows to within so many pixels.
+    pub fn wall_along(&self, world: &World, ends: [DVec3; 2], pixels: f64) -> Option<Plane> {
+        let (faces, reach, mut walls) = (&world.level.faces, pixels / self.scale, Vec::new());
+        let heights = [self.region.min.y, self.region.max.y];
+        let around = Bounds::around(ends.into_iter().zip(heights).map(|(end, y)| end.with_y(y))).padded(reach);
+        faces.index().near(&around, |face| {
+            let plane = faces[face].plane;
+            let is_along = plane.normal.y.abs() < 1e-9 && ends.iter().all(|&end| plane.distance(end).abs() < reach);
+            if is_along && faces.bounds(face).touches(&around) {
+                walls.push((faces.bounds(face).size().xz().length(), plane));
+            }
+        });
+        walls.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, plane)| plane)
     }
 
     /// The part of a plane that is shown, within the cell that it divides.
@@ -81,12 +99,11 @@ impl Plan {
         if normal.y.abs() > 0.01 {
             canvas.fill(&points, colour, 14);
         }
-        for shift in [DVec2::ZERO, DVec2::X, DVec2::Y] {
-            canvas.outline(&points.iter().map(|point| point + shift).collect::<Vec<_>>(), colour);
-        }
+        bold(canvas, &points, colour);
         let end =
             points.iter().copied().max_by(|a, b| (a.x - 0.3 * a.y).total_cmp(&(b.x - 0.3 * b.y))).unwrap_or_default();
-        let (foot, letters) = (end.lerp(self.pixel(polygon::centre(ring)), 0.12), typewriter.size as f64);
+        let (foot, letters) =
+            (end.lerp(self.pixel(polygon::centre(ring)), 0.12 * (1 + number % 3) as f64), typewriter.size as f64);
         canvas.line(foot, foot + front * 0.6 * letters, colour);
         let label = foot + front * 1.3 * letters - dvec2(0.3, 0.7) * letters;
         typewriter.write(canvas, label.to_array().map(|part| part as usize), &number.to_string(), colour);
@@ -101,5 +118,11 @@ impl Plan {
         let [left, right] = [0.5, -0.5].map(|side| place + towards(side * camera.fov) * 0.09 * self.size.min_element());
         canvas.fill(&[place, left, right], INK, 110);
         canvas.shade((place - 3.0).to_array().map(|part| part as usize), [7, 7], 0xff_ffff, 256);
+    }
+}
+
+fn bold(canvas: &mut Canvas, points: &[DVec2], colour: u32) {
+    for shift in [DVec2::ZERO, DVec2::X, DVec2::Y] {
+        canvas.outline(&points.iter().map(|point| point + shift).collect::<Vec<_>>(), colour);
     }
 }

@@ -30,6 +30,7 @@ const STEP_TIME: f64 = 0.8;
 const PLAY_TIME: f64 = 40.0;
 /// How much of the ghost is hidden, of 256.
 const GHOST: u32 = 150;
+const MANY_STEPS: usize = 300;
 const BLOCKED: u32 = 0xff_6a60;
 
 #[derive(Default)]
@@ -142,11 +143,16 @@ impl Stepper {
             _ => "walking the tree",
         };
         let (can_go_back, can_go_on) = (self.index > 0, self.index < self.last());
-        let story =
-            self.story.clone().unwrap_or("Point at the picture to see what was painted there, and why.".to_owned());
+        let story = match &self.story {
+            _ if self.index == 0 && self.last() > MANY_STEPS => {
+                "This is a long frame. The level three-rooms has short ones."
+            }
+            Some(story) => story,
+            None => "Point at the picture to see what was painted there, and why.",
+        };
         LabPanel {
             heading: format!("Step {} of {}: {stage}", self.index + 1, self.last() + 1),
-            text: vec![wording::explain(&self.trace, self.index, world), story],
+            text: vec![wording::explain(&self.trace, self.index, world), story.to_owned()],
             buttons: vec![
                 Button::new("First", "Home", Action::Step(-(self.index as isize))).only_if(can_go_back),
                 Button::new("Back", "Left", Action::Step(-1)).only_if(can_go_back),

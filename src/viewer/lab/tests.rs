@@ -79,7 +79,7 @@ impl User {
     fn expect(&mut self, is_solved: bool) {
         let panel = self.score();
         assert_eq!(panel.is_solved, is_solved, "{}", panel.heading);
-        assert!(panel.heading.ends_with("; 0 with cuts"), "{}", panel.heading);
+        assert!(panel.heading.ends_with("; 0 in the exact order"), "{}", panel.heading);
     }
 
     fn saved(&mut self, text: &str) -> String {
@@ -107,11 +107,29 @@ fn the_wall_takes_one_click_and_that_can_be_undone() {
 }
 
 #[test]
+fn a_line_near_a_wall_snaps_to_it_and_a_puzzle_keeps_its_planes() {
+    let level = |name: &str| {
+        let world = Arc::new(World::new(Scene::load(name).unwrap()).unwrap());
+        Level { name: name.to_owned(), world, maps: Vec::new() }
+    };
+    let mut user = User::in_level("planks");
+    user.viewer.open(level("puzzle-1"));
+    user.expect(false);
+    user.draw([[-3.0, 3.2], [3.0, -2.9]]);
+    user.expect(true);
+    for (name, is_solved) in [("puzzle-2", false), ("puzzle-1", true)] {
+        user.viewer.open(level(name));
+        user.expect(is_solved);
+    }
+}
+
+#[test]
 fn the_yard_is_solved_only_with_the_ground_first() {
     let mut user = User::in_level("puzzle-2");
     user.click([6.0, 2.5, 6.0], [0.0, 2.5, 0.0]);
     user.click(GROUND.0, GROUND.1);
     user.expect(false);
+    assert!(user.score().text[1].starts_with("The ground reaches across plane 1."));
     user.edit(Edit::Reorder(-1));
     user.expect(true);
 }

@@ -17,7 +17,10 @@ pub fn explain(trace: &Trace, index: usize, world: &World) -> String {
     let sector = |sector: u32| format!("\"{}\"", printable(&world.level.sector_names[sector as usize]));
     let [eye_is, far_side] = [["in front of", "behind"], ["back", "front"]];
     match moment.step {
-        Step::Start { sector: own } => format!("The eye is in {}, so that may show anywhere in the view.", sector(own)),
+        Step::Start { sector: own } => format!(
+            "The eye is in the sector named {}, which gets the whole view. Next, each of its portals is tried.",
+            sector(own)
+        ),
         Step::NoPortals => {
             "No portals rule anything out here, so every polygon goes on to the tree of planes.".to_owned()
         }

@@ -148,7 +148,7 @@ impl<'a> Gradients<'a> {
     pub fn background(frame: &Frame<'a>) -> Self {
         let Some((sky, mipmap)) = frame.sky() else { return Self::flat(Texture::colour(frame.background())) };
         let view = &frame.pixel_view;
-        let [x, y, z] = [0, 1, 2].map(|axis| single(by_pixel(frame, frame.to_sky().row(axis))));
+        let [x, y, z] = [0, 1, 2].map(|axis| single(by_pixel(frame, frame.screen_to_sky().row(axis))));
         let pixels_a_turn = (std::f64::consts::TAU * view.lens.focal.x) as f32;
         let texels_a_pixel = f32::from(mipmap.levels[0].size[0]) * sky.repeats.abs() / pixels_a_turn;
         let level = ((texels_a_pixel * std::f32::consts::SQRT_2).max(1.0) as u32).ilog2();
