@@ -42,7 +42,7 @@ impl Probe {
             let left_at = |lookout: &DVec3| {
                 let point = bounds.centre() + bounds.size() * lookout;
                 let Arrival { direction, distance, .. } = light.arriving(point);
-                transmitted(&world.level.faces, &world.assets.materials, point, direction, distance)
+                transmitted(&world.level.faces, &world.assets.materials, point, direction, distance, &mut None)
             };
             let lookouts = if arrival.colour == Vec3::ZERO { &[][..] } else { &LOOKOUTS };
             Arrival {

@@ -8,7 +8,7 @@ use crate::world::World;
 /// Pixels across the small frames that are compared.
 const WIDTH: usize = 192;
 /// The wipe leaves this share of the differences on the side of the worse order, and cuts through the rest.
-const SHOWN: f64 = 0.85;
+const SHOWN: f64 = 0.6;
 
 /// A view in which two orders differ.
 #[derive(Debug, Clone, Copy)]

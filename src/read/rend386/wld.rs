@@ -109,8 +109,10 @@ impl<'a> Reader<'a> {
 
     fn include(&mut self, name: &str) -> Result<()> {
         let path = self.find(text::first_word(name).0, "")?;
+        // On some disks, letter case does not tell files apart.
+        let name = |file: &Path| file.file_name().map(std::ffi::OsStr::to_ascii_lowercase);
         let same = |other: &Path| {
-            other.file_name() == path.file_name() && other.canonicalize().ok() == path.canonicalize().ok()
+            name(other) == name(&path) && other.canonicalize().ok() == path.canonicalize().ok()
         };
         if let Some(first) = self.open.iter().position(|(open, _)| same(open)) {
             let cycle = self.open[first..].iter().map(|(open, _)| open).chain([&path]);

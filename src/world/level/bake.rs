@@ -87,6 +87,9 @@ impl Lightmaps {
     }
 }
 
+/// For each light, by its number as far as there is room, the face that last stood in its way.
+type Blockers = [Option<usize>; 32];
+
 struct Baker<'a> {
     faces: &'a Faces,
     materials: &'a [Material],
@@ -127,13 +130,15 @@ impl Baker<'_> {
         let edges: Vec<Plane> = polygon::edge_planes(&ring, plane.normal).collect();
         let centre = polygon::centre(&ring);
         let (width, height) = (size.x as usize, size.y as usize);
+        let mut blockers = Blockers::default();
         let light: Vec<[Vec3; 2]> = (0..width * height)
             .map(|sample| {
                 let cell = first + DVec2::new((sample % width) as f64, (sample / width) as f64);
                 let point = (across * cell.x + down * cell.y) * spacing + plane.normal * plane.offset;
                 let inside = pull_inside(point, &edges, centre) + plane.normal * CLEARANCE;
                 let turn = (cell.x.rem_euclid(3.0) * 3.0 + cell.y.rem_euclid(3.0)) / 9.0;
-                [self.direct(inside, plane.normal, turn), self.ambient(inside, [across, down, plane.normal], turn)]
+                let direct = self.direct(inside, plane.normal, turn, &mut blockers);
+                [direct, self.ambient(inside, [across, down, plane.normal], turn)]
             })
             .collect();
 
@@ -161,7 +166,7 @@ impl Baker<'_> {
         }
     }
 
-    fn direct(&self, point: DVec3, normal: DVec3, turn: f64) -> Vec3 {
+    fn direct(&self, point: DVec3, normal: DVec3, turn: f64, blockers: &mut Blockers) -> Vec3 {
         let (mut total, start) = (Vec3::ZERO, DVec2::from_angle(turn * std::f64::consts::PI));
         self.lights.near(&Bounds::around([point]), |light| {
             let Arrival { direction, distance, colour } = self.lighting.lights[light].arriving(point);
@@ -174,10 +179,12 @@ impl Baker<'_> {
             }
             let blur = if distance.is_finite() { LAMP_RADIUS / distance.max(LAMP_RADIUS) } else { SUN_RADIUS };
             let (u, v) = direction.any_orthonormal_pair();
-            let pass = |turn: DVec2| {
+            let slot = light % blockers.len();
+            let blocker = &mut blockers[slot];
+            let mut pass = |turn: DVec2| {
                 let offset = start.rotate(turn) * blur;
                 let direction = (direction + u * offset.x + v * offset.y).normalize();
-                transmitted(self.faces, self.materials, point, direction, distance)
+                transmitted(self.faces, self.materials, point, direction, distance, blocker)
             };
             // Two opposite rays agree everywhere but at a shadow's edge.
             let (one, other) = (pass(DVec2::X), pass(-DVec2::X));
@@ -207,16 +214,29 @@ impl Baker<'_> {
 }
 
 /// What is left of white light from a lamp at this distance: none behind a wall, and tinted behind glass.
-pub fn transmitted(faces: &Faces, materials: &[Material], point: DVec3, direction: DVec3, distance: f64) -> Vec3 {
-    let is_sun = distance.is_infinite();
+///
+/// The `blocker` of one ray most often stops the next too, so it is tried first, and kept up to date.
+pub fn transmitted(
+    faces: &Faces,
+    materials: &[Material],
+    point: DVec3,
+    direction: DVec3,
+    distance: f64,
+    blocker: &mut Option<usize>,
+) -> Vec3 {
+    let (is_sun, reach) = (distance.is_infinite(), distance - LAMP_RADIUS);
+    if !is_sun && blocker.and_then(|face| faces.hit(face, point, direction)).is_some_and(|hit| hit < reach) {
+        return Vec3::ZERO;
+    }
     let (mut left, mut is_blocked) = (Vec3::ONE, false);
-    faces.cast(point, direction, distance - LAMP_RADIUS, |face, distance| {
+    faces.cast(point, direction, reach, |face, distance| {
         let material = &materials[faces[face].material.index()];
         match material.alpha {
             Alpha::Add => {}
             _ if material.is_glass() => left *= Vec3::ONE.lerp(material.colour, (2.0 * material.opacity).min(1.0)),
             Alpha::Opaque if material.mapping == Mapping::Sky || material.casts_shadow() => {
                 is_blocked = material.casts_shadow();
+                *blocker = Some(face).filter(|_| is_blocked);
                 // Any wall stops a lamp. For the sun it must be the nearest thing, since it might be past the sky.
                 return Some(if is_blocked && !is_sun { -1.0 } else { distance });
             }
