@@ -184,7 +184,9 @@ impl Peer {
         unsafe {
             gl.use_program(Some(program));
             gl.bind_texture(glow::TEXTURE_2D, texture);
-            threshold.inspect(|&value| gl.uniform_1_f32(gl.get_uniform_location(program, "threshold").as_ref(), value));
+            if let Some(value) = threshold {
+                gl.uniform_1_f32(gl.get_uniform_location(program, "threshold").as_ref(), value);
+            }
             for (feature, is_on) in [(glow::CULL_FACE, !two_sided), (glow::BLEND, is_glass(alpha))] {
                 if is_on { gl.enable(feature) } else { gl.disable(feature) }
             }

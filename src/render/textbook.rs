@@ -20,7 +20,8 @@ use crate::limits;
 use crate::world::bodies::{BodyId, Surface};
 use crate::world::level::sectors::Sectors;
 
-/// Steps 1 to 3: lists the polygons that may show, far to near. A view in a mirror starts within a box, and not at its eye.
+/// Steps 1 to 3: lists the polygons that may show, far to near. A view in a mirror starts within a box, and not at its
+/// eye.
 pub fn list_polygons(frame: &Frame, start: Option<Bounds>, list: &mut List, tell: Observer) -> Result<()> {
     let level = &frame.world.level;
     let is_seen = groups_seen_through_portals(frame, start, tell);
@@ -162,7 +163,8 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// The BSP walk. Nothing on the far side of a plane can hide anything on the eye's side, so the far side goes first.
+    /// The BSP walk. Nothing on the far side of a plane can hide anything on the eye's side, so the far side goes
+    /// first.
     fn walk(&mut self, index: u32, loose: Vec<Loose>) -> Result<()> {
         let tree = &self.frame.world.level.bsp;
         let in_view = tree.nodes.get(index as usize).filter(|node| tree.bounds(node).is_within(&self.frustum));

@@ -330,18 +330,16 @@ impl Viewer {
         (self.is_rough, self.drawn) = (is_moving && self.pace.is_lowering(), Some(look));
 
         let mut settings = look.settings;
-        let scale = self.scale * if self.is_rough { self.pace.lower(&mut settings) } else { 1.0 };
+        let lowering = if self.is_rough { self.pace.lower(&mut settings) } else { 1.0 };
         if let Some(lab) = &mut self.lab {
-            let rows = self.size[1]
-                - if self.words != Words::Separate {
-                    Overlay::lab_height(self.size, self.words == Words::Painted)
-                } else {
-                    0
-                };
+            let rows = match self.words {
+                Words::Separate => self.size[1],
+                words => self.size[1] - Overlay::lab_height(self.size, words == Words::Painted),
+            };
             let mut above = Canvas { pixels: &mut canvas.pixels[..rows * self.size[0]], width: self.size[0] };
             lab.draw(&mut above, &mut self.overlay.typewriter, &self.level.world, &look.camera, &settings)?;
         } else {
-            self.render(&Look { settings, ..look }, scale, canvas)?;
+            self.render(&Look { settings, ..look }, self.scale, lowering, canvas)?;
         }
         if is_moving {
             self.pace.note(start.elapsed().max(presenting));
@@ -359,7 +357,11 @@ impl Viewer {
     /// # Errors
     /// As for [`draw`](Self::draw).
     pub fn screenshot(&mut self, canvas: &mut Canvas) -> Result<()> {
-        if self.lab.is_some() { self.draw(canvas, Duration::ZERO) } else { self.render(&self.look().0, 1.0, canvas) }
+        if self.lab.is_some() {
+            self.draw(canvas, Duration::ZERO)
+        } else {
+            self.render(&self.look().0, 1.0, 1.0, canvas)
+        }
     }
 
     /// The counts and the times of the last picture.
@@ -367,12 +369,14 @@ impl Viewer {
         &self.outcome
     }
 
-    fn render(&mut self, look: &Look, mut scale: f64, canvas: &mut Canvas) -> Result<()> {
+    /// `scale` is the user's, and `lowering` what the pace takes off that.
+    fn render(&mut self, look: &Look, mut scale: f64, lowering: f64, canvas: &mut Canvas) -> Result<()> {
         let (world, mut settings, size) = (&self.level.world, look.settings, [canvas.width, canvas.height()]);
         if look.lesson.errors {
             (settings.samples, scale) = (1, scale.min((MOST_RAYS / canvas.pixels.len() as f64).sqrt()));
         }
-        let [width, height] = size.map(|side| ((side as f64 * scale).round() as usize).clamp(1, limits::FRAME_SIDE));
+        let [width, height] =
+            size.map(|side| ((side as f64 * scale * lowering).round() as usize).clamp(1, limits::FRAME_SIDE));
         if [width, height] == size {
             self.outcome = self.tutor.render(world, &look.camera, &settings, &look.lesson, canvas)?;
             return Ok(());

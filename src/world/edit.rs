@@ -89,7 +89,8 @@ impl World {
         Ok(())
     }
 
-    /// Adds a [`Light`](crate::scene::Light) or a [`LiveLight`]. It shines over any baked light, and casts shadows. A black one is off.
+    /// Adds a [`Light`](crate::scene::Light) or a [`LiveLight`]. It shines over any baked light, and casts shadows. A
+    /// black one is off.
     ///
     /// # Errors
     /// If it holds a number that is not finite, its parent does not exist, or there are too many.

@@ -39,7 +39,8 @@ impl World {
     }
 
     /// For each way to look, a camera whose frame the model just fills, as that is posed at `time`. Several share one
-    /// distance from its middle, so that they make a steady turntable. With no field of view, the projection is parallel.
+    /// distance from its middle, so that they make a steady turntable. With no field of view, the projection is
+    /// parallel.
     pub fn fitted(&self, turns: &[Pose], aspect: f64, fov: Option<f64>, time: f64) -> Vec<Camera> {
         let mut snapshot = Snapshot::default();
         snapshot.take(self, time, &Pose::default().into(), limits::FRAME_SIDE);

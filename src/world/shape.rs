@@ -37,7 +37,8 @@ pub struct Shape {
     faces: Vec<Polygon>,
     /// The polygon that each face came from. It is empty if they are the same.
     polygons: Vec<u32>,
-    /// For each face, the polygon that its second half came from. It is empty unless there are [cards](Self::join_cards).
+    /// For each face, the polygon that its second half came from. It is empty unless there are
+    /// [cards](Self::join_cards).
     second_halves: Vec<u32>,
 }
 

@@ -166,7 +166,8 @@ impl Walker {
                 eye += away.normalize_or_zero().with_y(0.0) * (radius - away.length());
             }
         }
-        // Behind a warp there may be no floor, or the wrong one. With none, staying put is kinder than falling for ever.
+        // Behind a warp there may be no floor, or the wrong one. With none, staying put is kinder than falling for
+        // ever.
         let knee = eye + DVec3::Y * (step - eye_height);
         let floor = distance_along(knee, -DVec3::Y, f64::INFINITY).filter(|_| !bodies.world.warps.hide(eye, start));
         let gap = floor.map_or(0.0, |distance| distance - step);

@@ -24,7 +24,8 @@ fn an_edge_and_a_crossing_get_their_share_of_a_pixel() {
     for (motion, samples) in [(Motion::Fixed, 4), (Motion::Held, 4), (Motion::Held, 8)] {
         let mut scene = Scene::default();
         let (white, blue) = (colour(&mut scene, WHITE), colour(&mut scene, BLUE));
-        // In a frame of 8 a pixel is a quarter across. The white ends a quarter into one, and they cross mid-way in another.
+        // In a frame of 8 a pixel is a quarter across. The white ends a quarter into one, and they cross mid-way in
+        // another.
         scene.add_object(
             square(9.0, white),
             Object { transform: Transform::at(dvec3(-8.4375, 0.0, -1.0)), ..Object::default() },

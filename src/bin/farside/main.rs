@@ -1,4 +1,5 @@
-//! The `farside` program: a viewer in a window or a terminal, and commands that render, time, compare, inspect and convert levels.
+//! The `farside` program: a viewer in a window or a terminal, and commands that render, time, compare, inspect and
+//! convert levels.
 
 mod app;
 mod cli;
@@ -30,7 +31,8 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<()> {
-    // The main thread joins the pool, so that a frame does not begin and end with a hand-over. A window needs it instead.
+    // The main thread joins the pool, so that a frame does not begin and end with a hand-over. A window needs it
+    // instead.
     let start_threads = |threads: Option<u64>, has_window: bool| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0) as usize);
         if has_window { pool } else { pool.use_current_thread() }.build_global().map_err(Error::new)

@@ -184,8 +184,9 @@ struct Painter<'a> {
 
 impl Finish for Painter<'_> {
     fn flat(&mut self, mesh: &mut Mesh, room: usize, is_ceiling: bool, ring: &[DVec3]) {
-        self.rooms[room].flats[usize::from(is_ceiling)]
-            .inspect(|&material| self.palette.add_flat(mesh, ring, material));
+        if let Some(material) = self.rooms[room].flats[usize::from(is_ceiling)] {
+            self.palette.add_flat(mesh, ring, material);
+        }
     }
 
     fn wall(&mut self, mesh: &mut Mesh, wall: &Wall) {
@@ -193,7 +194,9 @@ impl Finish for Painter<'_> {
         let Some(material) = room.wall.filter(|_| !matches!(wall.step, Step::Open(_))) else { return };
         let mut climbed = wall.bottom;
         let mut up_to = |height: f64, material| {
-            wall.between(climbed, height).inspect(|corners| self.palette.add_flat(mesh, corners, material));
+            if let Some(corners) = &wall.between(climbed, height) {
+                self.palette.add_flat(mesh, corners, material);
+            }
             climbed = climbed.max(height);
         };
         for &(from, to, band) in &room.bands {

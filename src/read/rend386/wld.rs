@@ -111,9 +111,7 @@ impl<'a> Reader<'a> {
         let path = self.find(text::first_word(name).0, "")?;
         // On some disks, letter case does not tell files apart.
         let name = |file: &Path| file.file_name().map(std::ffi::OsStr::to_ascii_lowercase);
-        let same = |other: &Path| {
-            name(other) == name(&path) && other.canonicalize().ok() == path.canonicalize().ok()
-        };
+        let same = |other: &Path| name(other) == name(&path) && other.canonicalize().ok() == path.canonicalize().ok();
         if let Some(first) = self.open.iter().position(|(open, _)| same(open)) {
             let cycle = self.open[first..].iter().map(|(open, _)| open).chain([&path]);
             self.is_fatal = true;

@@ -57,7 +57,8 @@ impl<S: Simd> Colours<S> {
         Self::pixels(red_blue.saturating_add(red_blue) >> 8, alpha_green.saturating_add(alpha_green))
     }
 
-    /// Adds a share of `other`, in 256ths. Once the shares make a whole, the sum is ready to be [`rounded`](Self::rounded).
+    /// Adds a share of `other`, in 256ths. Once the shares make a whole, the sum is ready to be
+    /// [`rounded`](Self::rounded).
     #[inline(always)]
     pub fn plus(self, other: Self, share: S::u16s) -> Self {
         Self {

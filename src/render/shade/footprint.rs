@@ -10,8 +10,8 @@
 //!                  length
 //! ```
 //!
-//! Both follow from matching spreads. A pixel `n` texels wide has a variance of `n² / 12`, and a bilinear tap in a level
-//! whose texels are `s` wide has `(s² - 1) / 4` more than one in the finest.
+//! Both follow from matching spreads. A pixel `n` texels wide has a variance of `n² / 12`, and a bilinear tap in a
+//! level whose texels are `s` wide has `(s² - 1) / 4` more than one in the finest.
 
 use fearless_simd::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Fetches texels for a batch of strips. This is the crate's only unsafe code.
+//! Fetches texels for a batch of strips. This is the renderer's only unsafe code.
 //!
 //! A whole vector of indices is held within the slice by one instruction, in place of a bounds check for each pixel.
 //! That is what the unsafe code saves.

@@ -88,7 +88,8 @@ impl DrawShaders {
                     let face = Face::new(frame, &body, surface, draw.basis);
                     let has_lamps = draw.lit_by != UNLIT || face.has_lamps(frame);
                     if draw.is_small && draw.hides && !has_lamps && face.is_flat(frame) {
-                        // It needs no shader at all. Trimmed draws that hide share no sample, so it need not wait its turn.
+                        // It needs no shader at all. Trimmed draws that hide share no sample, so it need not wait its
+                        // turn.
                         if !frame.settings.trim {
                             full.flush(simd, setting, target);
                         }

@@ -55,7 +55,8 @@ impl Coverage {
         self.open[(bands - 1) * across..].iter_mut().for_each(|block| block[last_rows..].fill(0));
     }
 
-    /// Only a region's samples are open. A block that is not noted as open is never read, so the rest may stay as it is.
+    /// Only a region's samples are open. A block that is not noted as open is never read, so the rest may stay as it
+    /// is.
     pub fn start_within(&mut self, region: &Region) {
         let (across, bands) = (region.tile.width().div_ceil(COLUMNS), region.tile.height().div_ceil(ROWS));
         (self.tile, self.across, self.open_bands) = (region.tile, across, 0);

@@ -80,7 +80,9 @@ fn set_point(table: &mut Table, key: &str, point: DVec3) {
     let old = table.get(key).and_then(Item::as_array);
     if old.is_none_or(|old| !old.iter().map(number).eq(point.to_array().map(Some))) {
         let mut new = Array::from_iter(point.to_array());
-        old.inspect(|old| *new.decor_mut() = old.decor().clone());
+        if let Some(old) = &old {
+            *new.decor_mut() = old.decor().clone();
+        }
         table[key] = Item::Value(new.into());
     }
 }

@@ -44,15 +44,15 @@ impl Trace {
                     path.push((node, moments.len(), painted));
                 }
                 Step::InPlane { listed, .. } => {
-                    path.last()
-                        .filter(|&&(.., before)| before == painted)
-                        .inspect(|&&(_, first, _)| moments.truncate(first));
+                    if let Some(&(_, first, _)) = path.last().filter(|&&(.., before)| before == painted) {
+                        moments.truncate(first);
+                    }
                     painted = listed;
                 }
                 Step::Done => {
-                    path.pop()
-                        .filter(|&(.., before)| before == painted)
-                        .inspect(|&(_, first, _)| moments.truncate(first));
+                    if let Some((_, first, _)) = path.pop().filter(|&(.., before)| before == painted) {
+                        moments.truncate(first);
+                    }
                     return;
                 }
                 Step::Objects { listed } if listed == painted => return,

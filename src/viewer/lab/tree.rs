@@ -46,7 +46,9 @@ pub fn draw(
         |own: &Placed| dvec2(size.x * (own.column as f64 + 1.0) / (columns + 1) as f64, top + step * own.depth as f64);
 
     for own in &placed {
-        own.parent.inspect(|&parent| canvas.line(middle(&placed[parent]), middle(own), own.node.colour));
+        if let Some(parent) = own.parent {
+            canvas.line(middle(&placed[parent]), middle(own), own.node.colour);
+        }
         // A stub stands for all that there is no room for.
         for (side, _) in [-1.0, 1.0]
             .into_iter()
@@ -81,8 +83,12 @@ fn place(
     let (own, depth) = (placed.len(), parent.map_or(0, |parent| placed[parent].depth + 1));
     placed.push(Placed { node: node(index), depth, parent, column: 0 });
     let [back, front] = placed[own].node.children.map(|child| child.filter(|_| depth + 1 < levels));
-    back.inspect(|&child| place(placed, columns, node, (child, Some(own)), levels));
+    if let Some(child) = back {
+        place(placed, columns, node, (child, Some(own)), levels);
+    }
     placed[own].column = *columns;
     *columns += 1;
-    front.inspect(|&child| place(placed, columns, node, (child, Some(own)), levels));
+    if let Some(child) = front {
+        place(placed, columns, node, (child, Some(own)), levels);
+    }
 }

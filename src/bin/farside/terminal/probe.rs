@@ -41,7 +41,8 @@ impl Abilities {
     }
 }
 
-/// Asks for kitty's graphics, the size of a cell, kitty's keys, and last the device attributes, which all terminals give.
+/// Asks for kitty's graphics, the size of a cell, kitty's keys, and last the device attributes, which all terminals
+/// give.
 #[cfg(unix)]
 fn ask() -> Option<String> {
     use std::io::Write;

@@ -1,6 +1,7 @@
 //! The window's keys, by their places on the keyboard, whatever its layout.
 //!
-//! On Windows and macOS, minifb reports places. On X11 and Wayland it reports the layout's letters, and only Latin ones.
+//! On Windows and macOS, minifb reports places. On X11 and Wayland it reports the layout's letters, and only Latin
+//! ones.
 
 use std::sync::mpsc::{self, Receiver, Sender};
 
@@ -60,7 +61,9 @@ impl InputCallback for Callback {
     fn add_char(&mut self, character: u32) {
         let typed =
             char::from_u32(character).filter(|own| self.goes_by_letters && !own.is_ascii_alphabetic() && *own != ' ');
-        typed.map(|typed| self.events.send(Event::Typed(Key::typing(typed))));
+        if let Some(typed) = typed {
+            _ = self.events.send(Event::Typed(Key::typing(typed)));
+        }
     }
 
     fn set_key_state(&mut self, named: Named, is_down: bool) {

@@ -89,8 +89,8 @@ impl Screen {
         Ok(Self { window, shown, system, keyboard, events, pointer: None, had_focus: false, title })
     }
 
-    /// Shows what `turn` draws, until it quits or the window is closed. It gets the events since its last call, a picture
-    /// of the window's size, and the time that presenting takes. It also returns the title.
+    /// Shows what `turn` draws, until it quits or the window is closed. It gets the events since its last call, a
+    /// picture of the window's size, and the time that presenting takes. It also returns the title.
     ///
     /// Without `overlaps`, rendering and presenting take turns. That is for the benchmark to compare with.
     pub fn run(
@@ -133,7 +133,9 @@ impl Screen {
                 due = (due + period).max(Instant::now());
                 let is_hurried = overlaps && due <= Instant::now() + presenting;
                 let mut next = Some(spare);
-                next.take_if(|_| is_hurried).map(|next| ask.send(self.order(next, presenting)));
+                if let Some(next) = next.take_if(|_| is_hurried) {
+                    _ = ask.send(self.order(next, presenting));
+                }
                 let start = Instant::now();
                 spare = self.present(picture, title)?;
                 presenting = start.elapsed();

@@ -151,7 +151,8 @@ impl Pixels {
         corners
     }
 
-    /// Adds the last face's pixels in a stamp. `origin` is the centre of the tile's first pixel, from the optical centre.
+    /// Adds the last face's pixels in a stamp. `origin` is the centre of the tile's first pixel, from the optical
+    /// centre.
     #[inline(always)]
     pub fn add_stamp(&mut self, barycentric: &Barycentric, grid: &Grid, origin: DVec2, stamp: Stamp) {
         let (face, top) = (self.face_count - 1, grid.pixel_row(stamp.y.into()));

@@ -89,9 +89,9 @@ impl Editor {
         self.plan.level(canvas, world, colour);
         for index in 0..self.planes.0.len() {
             let colour = if self.selected == Some(index) { CURRENT } else { colour_of(index) };
-            self.section(index).inspect(|ring| {
-                self.plan.plane((canvas, typewriter), ring, self.plane_and_cell(index).0.normal, index + 1, colour)
-            });
+            if let Some(ring) = &self.section(index) {
+                self.plan.plane((canvas, typewriter), ring, self.plane_and_cell(index).0.normal, index + 1, colour);
+            }
         }
         if let Some(Dragging::Line([from, to])) = self.dragging {
             canvas.line(from, to, CURRENT);
