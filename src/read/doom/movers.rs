@@ -14,7 +14,7 @@ use crate::read::plan::{Finish, Plan, Rooms, Step, Wall};
 use crate::scene::{Door, Filing, Mesh, Object, ObjectId, Scene};
 
 /// Metres from which they start to move.
-const REACH: f64 = 3.5;
+const REACH: f64 = 6.0;
 /// Metres a second, and the seconds that a lift takes at least.
 const LIFT_SPEED: f64 = 2.0;
 const LIFT_TIME: f64 = 5.0;
