@@ -15,6 +15,7 @@ use super::bounds::{Bounds, CompactBox};
 const RAY_PADDING: f32 = 4e-6;
 /// From this depth on, nodes are halved by count, so that no hierarchy is much deeper.
 const DEEP: usize = 40;
+const DEEPEST: usize = DEEP + u32::BITS as usize + 1;
 /// Fewer items than this are not worth another thread.
 const PARALLEL_ITEMS: usize = 16_384;
 
@@ -125,7 +126,7 @@ impl Bvh {
     /// Offers every leaf that a ray may meet within `reach`, roughly nearest first. `visit` returns how far the search
     /// must still go. `direction` is a unit vector.
     #[inline]
-    pub fn along(&self, origin: DVec3, direction: DVec3, mut reach: f64, mut visit: impl FnMut(usize) -> f64) {
+    pub fn along(&self, origin: DVec3, direction: DVec3, reach: f64, mut visit: impl FnMut(usize) -> f64) {
         let Some(root) = self.nodes.first() else { return };
         // Starting next to the boxes keeps a distant origin from costing precision.
         let radius = 2.0 * root.bounds.min.abs().max(root.bounds.max.abs()).max_element();
@@ -133,29 +134,35 @@ impl Bvh {
         let start = (origin + direction * skipped - self.origin).as_vec3a();
         let padding = RAY_PADDING * radius;
         let per_metre = direction.as_vec3a().recip().clamp(Vec3A::splat(-1e20), Vec3A::splat(1e20));
+        let (to_min, to_max) = (start + padding, start - padding);
         let entry = |node: u32| {
             let CompactBox { min, max } = self.nodes[node as usize].bounds;
-            let low = (Vec3A::from(min) - (start + padding)) * per_metre;
-            let high = (Vec3A::from(max) - (start - padding)) * per_metre;
-            let (enter, leave) = (low.min(high).max_element().max(0.0), low.max(high).min_element());
+            let (low, high) = ((Vec3A::from(min) - to_min) * per_metre, (Vec3A::from(max) - to_max) * per_metre);
+            let (enter, leave) = (low.min(high).max(Vec3A::ZERO).max_element(), low.max(high).min_element());
             if enter <= leave { enter } else { f32::INFINITY }
         };
+        // It is finite, so that a box that is missed is always past it.
+        let limit_for = |reach: f64| ((reach - skipped) as f32 + padding).min(f32::MAX);
 
-        let mut waiting: SmallVec<[(f32, u32); 64]> = SmallVec::new();
-        let mut next = Some((entry(0), 0));
-        while let Some((enter, node)) = next.take().or_else(|| waiting.pop()) {
-            if enter == f32::INFINITY || f64::from(enter - padding) + skipped > reach {
-                continue;
-            }
-            match self.below(node) {
-                Below::Leaf(leaf) => reach = visit(leaf),
-                Below::Nodes([first, second]) => {
-                    let (first, second) = ((entry(first), first), (entry(second), second));
-                    let (near, far) = if first.0 <= second.0 { (first, second) } else { (second, first) };
-                    if far.0 < f32::INFINITY {
-                        waiting.push(far);
+        let (mut waiting, mut count, mut limit) = ([(0.0, 0); DEEPEST], 1, limit_for(reach));
+        waiting[0] = (entry(0), 0);
+        while count > 0 {
+            count -= 1;
+            let (mut enter, mut node) = waiting[count];
+            while enter <= limit {
+                match self.below(node) {
+                    Below::Leaf(leaf) => {
+                        limit = limit_for(visit(leaf));
+                        break;
                     }
-                    next = Some(near);
+                    Below::Nodes([first, second]) => {
+                        let (first, second) = ((entry(first), first), (entry(second), second));
+                        let (near, far) = if first.0 <= second.0 { (first, second) } else { (second, first) };
+                        // Written either way, since a branch here is guessed wrongly half of the time.
+                        waiting[count] = far;
+                        count += usize::from(far.0 <= limit);
+                        (enter, node) = near;
+                    }
                 }
             }
         }

@@ -94,14 +94,22 @@ pub fn section(plane: &Plane, bounds: &Bounds, thickness: f64) -> Option<Ring> {
 }
 
 /// Whether a point on the plane of a convex polygon is inside it or on its edge.
-#[inline]
-pub fn holds(mut ring: impl DoubleEndedIterator<Item = DVec3> + Clone, normal: DVec3, point: DVec3) -> bool {
+#[inline(always)]
+pub fn holds(ring: impl DoubleEndedIterator<Item = DVec3> + Clone, normal: DVec3, point: DVec3) -> bool {
     let Some(mut from) = ring.clone().next_back() else { return false };
-    ring.all(|to| (to - from).cross(point - std::mem::replace(&mut from, to)).dot(normal) >= 0.0)
+    // A plain loop, since `all` is not inlined here, and baking light spends its time in this.
+    for to in ring {
+        let is_inside = (to - from).cross(point - from).dot(normal) >= 0.0;
+        if !is_inside {
+            return false;
+        }
+        from = to;
+    }
+    true
 }
 
 /// The distance along a ray at which it meets a convex polygon that faces as `plane` does.
-#[inline]
+#[inline(always)]
 pub fn hit(
     ring: impl DoubleEndedIterator<Item = DVec3> + Clone,
     plane: &Plane,

@@ -1,5 +1,7 @@
 //! Bakes light for the level's faces: soft shadows, coloured glass and darkened corners, in a small image for each.
 
+use std::array::from_fn;
+
 use glam::{DVec2, DVec3, DVec4, Vec2, Vec3};
 use rayon::prelude::*;
 
@@ -26,6 +28,8 @@ const SUN_RADIUS: f64 = 0.02;
 /// Walls within this many metres darken a corner, judged by this many rays.
 const CORNER: f64 = 1.1;
 const CORNER_RAYS: usize = 4;
+/// Each sample in a block of three by three turns its rays in its own way.
+const TURNS: usize = 9;
 /// Light dimmer than this is not worth a shadow ray.
 const FAINT: f32 = 0.02;
 
@@ -60,7 +64,14 @@ impl Lightmaps {
             None => space,
         };
         let reaches: Vec<Bounds> = lighting.lights.iter().map(reach).collect();
-        let baker = Baker { faces, materials, lighting, lights: BoxIndex::new(&reaches) };
+        let baker = Baker {
+            faces,
+            materials,
+            lighting,
+            lights: BoxIndex::new(&reaches),
+            shadow_turns: from_fn(|turn| DVec2::from_angle(turn as f64 / TURNS as f64 * std::f64::consts::PI)),
+            corner_rays: from_fn(|turn| from_fn(|ray| corner_ray(turn, ray))),
+        };
         let spacing = baker.spacing((0..faces.len()).filter(is_lit), &reaches)?;
         faces.index();
         let bake = |face| is_lit(&face).then(|| baker.bake(face, spacing));
@@ -96,6 +107,16 @@ struct Baker<'a> {
     lighting: &'a Lighting,
     /// Where each light reaches.
     lights: BoxIndex,
+    /// For each turn: how the shadow rays are rotated about the light, and the corner rays, with Z as the normal.
+    shadow_turns: [DVec2; TURNS],
+    corner_rays: [[DVec3; CORNER_RAYS]; TURNS],
+}
+
+/// A golden spiral over the disc, lifted to the hemisphere.
+fn corner_ray(turn: usize, ray: usize) -> DVec3 {
+    let share = (ray as f64 + turn as f64 / TURNS as f64 + 0.05) / CORNER_RAYS as f64;
+    let disc = DVec2::from_angle(share * (TURNS * CORNER_RAYS) as f64 * 2.399_963) * share.sqrt();
+    disc.extend((1.0 - share).sqrt())
 }
 
 impl Baker<'_> {
@@ -136,7 +157,7 @@ impl Baker<'_> {
                 let cell = first + DVec2::new((sample % width) as f64, (sample / width) as f64);
                 let point = (across * cell.x + down * cell.y) * spacing + plane.normal * plane.offset;
                 let inside = pull_inside(point, &edges, centre) + plane.normal * CLEARANCE;
-                let turn = (cell.x.rem_euclid(3.0) * 3.0 + cell.y.rem_euclid(3.0)) / 9.0;
+                let turn = ((cell.x as i64).rem_euclid(3) * 3 + (cell.y as i64).rem_euclid(3)) as usize;
                 let direct = self.direct(inside, plane.normal, turn, &mut blockers);
                 [direct, self.ambient(inside, [across, down, plane.normal], turn)]
             })
@@ -166,8 +187,8 @@ impl Baker<'_> {
         }
     }
 
-    fn direct(&self, point: DVec3, normal: DVec3, turn: f64, blockers: &mut Blockers) -> Vec3 {
-        let (mut total, start) = (Vec3::ZERO, DVec2::from_angle(turn * std::f64::consts::PI));
+    fn direct(&self, point: DVec3, normal: DVec3, turn: usize, blockers: &mut Blockers) -> Vec3 {
+        let (mut total, start) = (Vec3::ZERO, self.shadow_turns[turn]);
         self.lights.near(&Bounds::around([point]), |light| {
             let Arrival { direction, distance, colour } = self.lighting.lights[light].arriving(point);
             let facing = direction.dot(normal) as f32;
@@ -195,12 +216,9 @@ impl Baker<'_> {
         total
     }
 
-    fn ambient(&self, point: DVec3, [u, v, normal]: [DVec3; 3], turn: f64) -> Vec3 {
-        let open = (0..CORNER_RAYS).map(|ray| {
-            // A golden spiral over the disc, lifted to the hemisphere.
-            let share = (ray as f64 + turn + 0.05) / CORNER_RAYS as f64;
-            let disc = DVec2::from_angle(share * (9 * CORNER_RAYS) as f64 * 2.399_963) * share.sqrt();
-            let direction = u * disc.x + v * disc.y + normal * (1.0 - share).sqrt();
+    fn ambient(&self, point: DVec3, [u, v, normal]: [DVec3; 3], turn: usize) -> Vec3 {
+        let open = self.corner_rays[turn].iter().map(|ray| {
+            let direction = u * ray.x + v * ray.y + normal * ray.z;
             let mut free = CORNER;
             self.faces.cast(point, direction, CORNER, |_, distance| {
                 free = distance;

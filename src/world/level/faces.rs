@@ -92,9 +92,12 @@ impl Faces {
         self.shape.bounds
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn positions(&self, face: usize) -> impl DoubleEndedIterator<Item = DVec3> + Clone {
-        self.shape.corners(face).iter().map(|&vertex| self.shape.vertices.positions[vertex as usize])
+        self.shape.corners(face).iter().map(
+            #[inline(always)]
+            |&vertex| self.shape.vertices.positions[vertex as usize],
+        )
     }
 
     pub fn ring(&self, face: usize) -> Ring {
@@ -106,7 +109,7 @@ impl Faces {
     }
 
     /// The distance along a ray at which it meets the face, from either side.
-    #[inline]
+    #[inline(always)]
     pub fn hit(&self, face: usize, origin: DVec3, direction: DVec3) -> Option<f64> {
         polygon::hit(self.positions(face), &self[face].plane, origin, direction).filter(|_| !self[face].is_wire)
     }
