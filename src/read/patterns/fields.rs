@@ -35,13 +35,18 @@ pub fn courses(p: Vec2, count: Vec2, shift: f32) -> Piece {
 /// Irregular stones: each is the ground nearest to one scattered point.
 pub fn cells(p: Vec2, count: f32) -> Piece {
     let at = p * count;
-    let mut near: [(f32, IVec2); 9] = std::array::from_fn(|index| {
-        let corner = at.floor() + vec2((index % 3) as f32, (index / 3) as f32) - 1.0;
-        let cell = corner.rem_euclid(Vec2::splat(count)).as_ivec2();
-        (at.distance(corner + 0.15 + 0.7 * vec2(hash(cell, 20), hash(cell, 21))), cell)
-    });
-    near.select_nth_unstable_by(1, |a, b| a.0.total_cmp(&b.0));
-    Piece { cell: near[0].1, within: at.fract(), inset: (near[1].0 - near[0].0) * 0.5 / count * SIDE as f32 }
+    let (home, period) = (at.floor().as_ivec2(), IVec2::splat(count as i32));
+    let (mut nearest, mut second, mut owner) = (f32::MAX, f32::MAX, home);
+    for index in 0..9 {
+        let corner = home + IVec2::new(index % 3, index / 3) - 1;
+        let cell = corner.rem_euclid(period);
+        let distance = at.distance(corner.as_vec2() + 0.15 + 0.7 * vec2(hash(cell, 20), hash(cell, 21)));
+        second = second.min(distance.max(nearest));
+        if distance < nearest {
+            (nearest, owner) = (distance, cell);
+        }
+    }
+    Piece { cell: owner, within: at.fract(), inset: (second - nearest) * 0.5 / count * SIDE as f32 }
 }
 
 /// Smooth noise from 0 to 1 that repeats with the unit square. Each octave is twice as fine and half as strong.

@@ -4,6 +4,7 @@ use std::array::from_fn;
 
 use glam::{DVec2, DVec3, DVec4, Vec2, Vec3};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::faces::Faces;
 use crate::error::Result;
@@ -151,17 +152,20 @@ impl Baker<'_> {
         let edges: Vec<Plane> = polygon::edge_planes(&ring, plane.normal).collect();
         let centre = polygon::centre(&ring);
         let (width, height) = (size.x as usize, size.y as usize);
-        let mut blockers = Blockers::default();
-        let light: Vec<[Vec3; 2]> = (0..width * height)
-            .map(|sample| {
-                let cell = first + DVec2::new((sample % width) as f64, (sample / width) as f64);
-                let point = (across * cell.x + down * cell.y) * spacing + plane.normal * plane.offset;
-                let inside = pull_inside(point, &edges, centre) + plane.normal * CLEARANCE;
+        let (mut light, mut shining, mut blockers) =
+            (Vec::with_capacity(width * height), Vec::new(), Blockers::default());
+        for y in 0..height {
+            let cells = (0..width).map(|x| first + DVec2::new(x as f64, y as f64));
+            let point = |cell: DVec2| (across * cell.x + down * cell.y) * spacing + plane.normal * plane.offset;
+            let row: SmallVec<[DVec3; 16]> =
+                cells.clone().map(|cell| pull_inside(point(cell), &edges, centre) + plane.normal * CLEARANCE).collect();
+            self.find_lights(&row, &plane, &mut shining);
+            for (cell, inside) in cells.zip(row) {
                 let turn = ((cell.x as i64).rem_euclid(3) * 3 + (cell.y as i64).rem_euclid(3)) as usize;
-                let direct = self.direct(inside, plane.normal, turn, &mut blockers);
-                [direct, self.ambient(inside, [across, down, plane.normal], turn)]
-            })
-            .collect();
+                let direct = self.direct(inside, plane.normal, turn, &shining, &mut blockers);
+                light.push([direct, self.ambient(inside, [across, down, plane.normal], turn)]);
+            }
+        }
 
         let tint = self.tint(face);
         let image = Texture::from_fn("", width, height, |x, y| {
@@ -187,16 +191,29 @@ impl Baker<'_> {
         }
     }
 
-    fn direct(&self, point: DVec3, normal: DVec3, turn: usize, blockers: &mut Blockers) -> Vec3 {
+    /// The lights that may shine on some samples of a plane.
+    fn find_lights(&self, samples: &[DVec3], plane: &Plane, found: &mut Vec<usize>) {
+        let around = Bounds::around(samples.iter().copied());
+        let reaches =
+            |(position, range): (DVec3, f64)| plane.distance(position) > 0.0 && around.distance(position) < range;
+        found.clear();
+        self.lights.near(&around, |light| {
+            if self.lighting.lights[light].reach().is_none_or(reaches) {
+                found.push(light);
+            }
+        });
+    }
+
+    fn direct(&self, point: DVec3, normal: DVec3, turn: usize, lights: &[usize], blockers: &mut Blockers) -> Vec3 {
         let (mut total, start) = (Vec3::ZERO, self.shadow_turns[turn]);
-        self.lights.near(&Bounds::around([point]), |light| {
+        for &light in lights {
             let Arrival { direction, distance, colour } = self.lighting.lights[light].arriving(point);
             let facing = direction.dot(normal) as f32;
             // Light that grazes a wall still shows on it, as the light that a room throws back would.
             let colour =
                 colour * if distance.is_finite() { 0.3 * (8.0 * facing).min(1.0) + 0.7 * facing } else { facing };
             if colour.max_element() < FAINT {
-                return;
+                continue;
             }
             let blur = if distance.is_finite() { LAMP_RADIUS / distance.max(LAMP_RADIUS) } else { SUN_RADIUS };
             let (u, v) = direction.any_orthonormal_pair();
@@ -212,7 +229,7 @@ impl Baker<'_> {
             let more = [DVec2::Y, -DVec2::Y, DVec2::splat(0.4), DVec2::splat(-0.4)];
             total += colour
                 * if one == other { one } else { (one + other + more.into_iter().map(pass).sum::<Vec3>()) / 6.0 };
-        });
+        }
         total
     }
 
