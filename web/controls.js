@@ -65,6 +65,8 @@ let spread = 0;
 
 /** @param {PointerEvent} event */
 function point(event) {
+  // Before the first frame there is nothing to point at, and the canvas does not have its size.
+  if (!document.body.dataset.level) return;
   if (event.buttons === 0) fingers.delete(event.pointerId);
   else fingers.set(event.pointerId, event);
   const [first, second] = fingers.values();

@@ -246,6 +246,8 @@ async function followAddress() {
 }
 
 async function startPage() {
+  // Until the engine runs, a choice of section waits in the address.
+  for (const button of findAll("nav button")) button.onclick = () => location.replace(`#tab=${button.dataset.tab}`);
   const started = await post({ engine: find("#engine").textContent }, []);
   const hello = started.error
     ? started
