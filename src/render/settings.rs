@@ -72,6 +72,11 @@ pub struct Settings {
 impl Settings {
     /// The numbers of samples that a pixel can have.
     pub const SAMPLES: [usize; 4] = [1, 2, 4, 8];
+
+    /// The same order in the quickest picture, for when only the order is to be judged.
+    pub(crate) fn for_order_alone(&self) -> Self {
+        Self { samples: 1, filter: Filter::Nearest, light: false, mirrors: 0, ..*self }
+    }
 }
 
 impl Default for Settings {

@@ -1,12 +1,14 @@
 //! Finds where two orders differ, so that a comparison of them has something to show.
 
 use crate::error::Result;
-use crate::render::{Filter, Renderer, Settings, Splits};
+use crate::render::{Renderer, Settings, Splits};
 use crate::scene::Camera;
 use crate::world::World;
 
 /// Pixels across the small frames that are compared.
 const WIDTH: usize = 192;
+/// Views of a level that are tried.
+const VIEWS: usize = 16;
 /// The wipe leaves this share of the differences on the side of the worse order, and cuts through the rest.
 const SHOWN: f64 = 0.6;
 
@@ -17,6 +19,11 @@ pub struct Contrast {
     pub camera: Camera,
     /// Where the wipe shows them best, as a share of the width.
     pub wipe: f64,
+}
+
+/// Views from all over a level, for [`most_contrast`] to choose among.
+pub fn contrast_candidates(world: &World, aspect: f64) -> impl Iterator<Item = Camera> {
+    world.views(VIEWS, aspect, World::SEED).into_iter().map(|(_, camera)| camera)
 }
 
 /// Of some cameras, the one in which `settings` on the left and `other` on the right differ most. The first is kept
@@ -31,7 +38,7 @@ pub fn most_contrast(
     other: Splits,
     aspect: f64,
 ) -> Result<Option<Contrast>> {
-    let rough = Settings { samples: 1, filter: Filter::Nearest, light: false, mirrors: 0, ..*settings };
+    let rough = settings.for_order_alone();
     let height = (WIDTH as f64 / aspect).clamp(1.0, 4.0 * WIDTH as f64) as usize;
     let (mut renderer, mut frames) = (Renderer::new(), [vec![0; WIDTH * height], vec![0; WIDTH * height]]);
     let (mut best, mut most) = (None, 0);

@@ -12,7 +12,7 @@ mod views;
 use glam::DVec3;
 
 pub use canvas::{Canvas, mix};
-pub use contrast::{Contrast, most_contrast};
+pub use contrast::{Contrast, contrast_candidates, most_contrast};
 pub use legend::{Swatches, legend};
 pub use lesson::{Lesson, Stereo};
 

@@ -6,11 +6,7 @@ use super::lab::Lab;
 use super::{Popup, Request, Viewer, next};
 use crate::render::{Filter, Settings};
 use crate::scene::{Camera, CameraPath, NamedCamera, SortKey, Splits, View};
-use crate::teach::{Stereo, most_contrast};
-use crate::world::World;
-
-/// Views that are tried in the search for one where two orders differ.
-const CONTRASTS: usize = 16;
+use crate::teach::{Stereo, contrast_candidates, most_contrast};
 
 impl Viewer {
     /// Takes in something that the user did.
@@ -147,12 +143,9 @@ impl Viewer {
         let Some((other, _)) = self.lesson.wipe else { return };
         let (world, aspect) = (&self.level.world, self.aspect());
         let mut cameras: Vec<Camera> = vec![self.pilot.camera()];
-        cameras.extend(
-            world
-                .views(if may_move { CONTRASTS } else { 0 }, aspect, World::SEED)
-                .into_iter()
-                .map(|(_, camera)| camera),
-        );
+        if may_move {
+            cameras.extend(contrast_candidates(world, aspect));
+        }
         // A frame that cannot be rendered says so when it is drawn.
         if let Ok(Some(found)) = most_contrast(world, &cameras, &self.settings, other, aspect) {
             self.lesson.wipe = Some((other, found.wipe));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::clock::Instant;
 use crate::reference::Reference;
-use crate::render::{Filter, InstructionSet, Settings, Splits};
+use crate::render::{InstructionSet, Settings, Splits};
 use crate::scene::Camera;
 use crate::world::World;
 use crate::world::level::classic::ClassicTree;
@@ -44,9 +44,7 @@ impl Scores {
             if start.elapsed() > TURN {
                 return false;
             }
-            let rough =
-                Settings { samples: 1, filter: Filter::Nearest, light: false, mirrors: 0, ..Settings::default() };
-            let settings = Settings { splits: Self::ORDERS[order], time, ..rough };
+            let settings = Settings { splits: Self::ORDERS[order], time, ..Settings::default() }.for_order_alone();
             // A view past a limit counts as all wrong, and the picture says why.
             let marks = self.reference.wrong_pixels(world, &camera, &[settings], SIZE);
             self.counts[order]

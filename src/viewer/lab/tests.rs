@@ -18,9 +18,13 @@ struct User {
     pixels: Vec<u32>,
 }
 
+fn level(name: &str, scene: Scene) -> Level {
+    Level { name: name.to_owned(), world: Arc::new(World::new(scene).unwrap()), maps: Vec::new() }
+}
+
 impl User {
     fn of(scene: Scene) -> Self {
-        let level = Level { name: String::new(), world: Arc::new(World::new(scene).unwrap()), maps: Vec::new() };
+        let level = level("", scene);
         let mut user =
             Self { viewer: Viewer::new(level, SIZE, InstructionSet::default()).unwrap(), pixels: Vec::new() };
         user.viewer.words = Words::Separate;
@@ -108,10 +112,7 @@ fn the_wall_takes_one_click_and_that_can_be_undone() {
 
 #[test]
 fn a_line_near_a_wall_snaps_to_it_and_a_puzzle_keeps_its_planes() {
-    let level = |name: &str| {
-        let world = Arc::new(World::new(Scene::load(name).unwrap()).unwrap());
-        Level { name: name.to_owned(), world, maps: Vec::new() }
-    };
+    let level = |name| level(name, Scene::load(name).unwrap());
     let mut user = User::in_level("planks");
     user.viewer.open(level("puzzle-1"));
     user.expect(false);

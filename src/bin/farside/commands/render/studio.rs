@@ -1,6 +1,6 @@
 //! Paints the frames of one level, with their captions and labels.
 
-use farside::teach::{Canvas, Lesson, Tutor, most_contrast};
+use farside::teach::{Canvas, Lesson, Tutor, contrast_candidates, most_contrast};
 use farside::viewer::{Hud, Overlay};
 use farside::{Camera, InstructionSet, Result, Settings, World};
 
@@ -11,8 +11,6 @@ use crate::picture::Picture;
 use crate::route::Shot;
 use crate::size::Size;
 
-/// Views that are tried in the search for one where two orders differ.
-const CONTRASTS: usize = 16;
 /// Seconds for which a slowly painted frame stays when it is done.
 const ADMIRING: f64 = 2.0;
 
@@ -39,10 +37,7 @@ impl<'a> Studio<'a> {
         let has_words = args.lesson.captions.unwrap_or(true);
         // With a camera of their own, users get the halves that they asked for.
         if let (Some((other, _)), [shot], None, None) = (lesson.wipe, &mut shots[..], &route.camera, &route.path) {
-            let others = world
-                .views(CONTRASTS, size.aspect(), World::SEED)
-                .into_iter()
-                .map(|(_, own)| route.through_lens(world, own, size));
+            let others = contrast_candidates(world, size.aspect()).map(|own| route.through_lens(world, own, size));
             let cameras: Vec<Camera> = [shot.camera].into_iter().chain(others).collect();
             if let Some(found) =
                 most_contrast(world, &cameras, &Settings { time: shot.time, ..settings }, other, size.aspect())?
